@@ -1,0 +1,62 @@
+import uuid
+from datetime import datetime
+
+from django.db import models
+from django.utils import timezone
+
+from connections.models import Account
+
+
+class KnownFile(models.Model):
+    """What one account last learned about one file. Every copy hangs from one, and goes with it."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    account = models.ForeignKey(Account, models.CASCADE, related_name="known_files", db_index=False)
+    key = models.CharField(max_length=128)
+    project_key = models.CharField(max_length=128, blank=True)  # the chosen project that last held it
+    name = models.TextField(blank=True)
+    editor_type = models.CharField(max_length=32, blank=True)
+    version = models.CharField(max_length=64, blank=True)
+    touched_at = models.CharField(max_length=64, blank=True)  # as the vendor wrote it
+    changed_at = models.DateTimeField(default=timezone.now)  # when we first saw this version and time
+    checked_at = models.DateTimeField(null=True)  # when we last did, to the minute
+    too_large = models.BooleanField(default=False)  # the vendor refuses to send it whole
+    no_variables = models.TextField(blank=True)  # why variables were refused
+    no_variables_until = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["account", "key"], name="known_once")]
+
+    @property
+    def stamp(self) -> str:
+        return stamp_of(self.version, self.touched_at)
+
+
+class Copy(models.Model):
+    """Something read from a file at one moment. Its bytes are in Django's storage."""
+
+    LAYERS = "layers"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    file = models.ForeignKey(KnownFile, models.CASCADE, related_name="copies", db_index=False)
+    kind = models.CharField(max_length=40)  # layers, variables, or a kind of picture
+    subject = models.TextField(blank=True)  # a node's id; blank for the whole file
+    stamp = models.CharField(max_length=140)
+    version = models.CharField(max_length=64)
+    name = models.TextField(blank=True)
+    modified_at = models.CharField(max_length=64, blank=True)
+    size = models.PositiveBigIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+    used_at = models.DateTimeField(default=timezone.now, db_index=True)  # last known to be current, to the minute
+
+    class Meta:
+        indexes = [models.Index(fields=["file", "kind"], name="copies_of_file")]
+
+    @property
+    def path(self) -> str:
+        return f"copies/{self.id.hex}"
+
+
+def stamp_of(version: str, touched_at: str | datetime) -> str:
+    """Both are needed: an edit may move only the time."""
+    return f"{version}@{touched_at}"
