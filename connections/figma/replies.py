@@ -1,0 +1,65 @@
+"""The parts of Figma's replies that are used. Keys that aren't named here are ignored."""
+
+from msgspec import Struct, field
+
+
+class Person(Struct, frozen=True):
+    id: str
+    handle: str = ""
+    email: str = ""
+
+
+class FileMeta(Struct, frozen=True):
+    name: str
+    version: str = ""
+    last_touched_at: str = ""
+    editor_type: str = field(default="", name="editorType")
+    folder_name: str = ""
+
+
+class Point(Struct, frozen=True):
+    x: float = 0
+    y: float = 0
+
+
+class Pin(Struct, frozen=True):
+    """On the canvas (`x`, `y`) or in a frame (`node_id`, `node_offset`), and a region if it has a size."""
+
+    x: float | None = None
+    y: float | None = None
+    node_id: str | None = None
+    node_offset: Point | None = None
+    region_width: float | None = None
+    region_height: float | None = None
+
+
+class Comment(Struct, frozen=True):
+    """A thread's first comment has an empty `parent_id`, a pin (`client_meta`) and the pin's number (`order_id`)."""
+
+    id: str
+    user: Person = Person("")
+    message: str = ""
+    created_at: str = ""
+    parent_id: str = ""
+    resolved_at: str | None = None
+    client_meta: Pin | None = None
+    order_id: str | int | None = None
+
+
+class ListedFile(Struct, frozen=True):
+    key: str
+    name: str = ""
+    last_modified: str = ""
+
+
+class Listing(Struct, frozen=True):
+    name: str
+    files: list[ListedFile]
+
+
+class Renewal(Struct, frozen=True):
+    access_token: str
+    expires_in: int
+
+    def __repr__(self) -> str:
+        return f"Renewal(expires_in={self.expires_in})"

@@ -1,0 +1,115 @@
+"""Links as people paste them, and links inside any text. A link is only ever parsed, never fetched."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from aicoven.errors import InvalidRequest
+from connections.addresses import VENDOR_NAMES, FileLink, Link, ProjectLink, ShortLink
+from connections.figma import links as figma
+from connections.zeplin import links as zeplin
+
+__all__ = ["VENDOR_NAMES", "FileLink", "Link", "ProjectLink", "ShortLink", "find_links", "parse_link", "parse_node_id"]
+
+MAX_LINK_CHARS = 8192
+
+# Soft hyphens, zero-width characters and direction marks, which chat apps and word processors slip into copied text.
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]")
+_AMPERSAND = re.compile(r"&(?:amp;|#0*38;|#x0*26;)+|\\u0026", re.IGNORECASE)
+_BACKSLASHED = re.compile(r"\\([-_&/#=?.()])")  # as Markdown and JSON escape them
+_WRAPPING = " \t\r\n\u00a0\"'`<>()[]{}*_~“”‘’«»„.,;:!?"
+
+# A host counts only at the start of an address, not in another's path, query or user name.
+# Brackets belong to a link only in pairs, as in a file named "App (new)".
+_BOUNDARY = r"&(?:quot|gt|lt|nbsp|\#34|\#39|\#x27);|[,;]https?://"
+_CHARACTER = rf"""(?!{_BOUNDARY})[^\s<>"`|\\()\[\]{{}}“”‘’«»…—、。，；！？（）「」]"""
+_CANDIDATE = re.compile(
+    rf"""
+    (?P<url>
+      (?: (?<![a-z0-9]) (?:https?|figma)://
+        | (?<![a-z0-9./@=%-]) (?=(?:[a-z]{{3,5}}\.)?(?:figma(?:-gov)?\.com|zeplin\.io|zpl\.io)/) )
+      (?: {_CHARACTER} | \((?!version)[\w%.,+-]{{0,200}}\) )++
+    )
+    (?: [>)\]"'`*_”’]{{0,4}} [^\S\n]{{0,4}} \(version:?[^\S\n]{{1,4}}(?P<version>[a-z0-9]{{1,64}})\) )?
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_BARE_KEY = re.compile(rf"(?P<key>{figma.KEY.pattern})(?:\s*\(version:?\s+(?P<version>{figma.VERSION.pattern}))?")
+_NOT_A_LINK = "This is not a Figma or Zeplin link, or a Figma file key. In Figma, use Share > Copy link."
+
+
+def parse_link(text: str) -> Link:
+    """The one design that the text points at."""
+    if len(text) > MAX_LINK_CHARS:
+        raise InvalidRequest(f"This is too long for a link: the limit is {MAX_LINK_CHARS:,} characters.")
+    text = _unescaped(text)
+    if bare := _BARE_KEY.fullmatch(text.strip(_WRAPPING)):
+        if zeplin.ID.fullmatch(bare["key"]):
+            return FileLink(bare["key"].lower(), vendor="zeplin")
+        return FileLink(bare["key"], version=bare["version"])
+    links, problem = [], InvalidRequest(_NOT_A_LINK)
+    for match in _candidates(text):
+        try:
+            links.append(_parse(match))
+        except InvalidRequest as error:
+            problem = error
+    if not links:
+        raise problem
+    if len({link.url for link in links}) > 1:
+        raise InvalidRequest("This holds links to several designs. Give one at a time.")
+    return links[-1]  # in Markdown the target, and any cited version, follow the label
+
+
+def find_links(text: str) -> list[FileLink | ShortLink]:
+    """Every readable link to a file, frame or screen, once each, in the order written."""
+    links = []
+    for match in _candidates(_unescaped(text)):
+        with suppress(InvalidRequest):
+            links.append(_parse(match))
+    return [link for link in dict.fromkeys(links) if not isinstance(link, ProjectLink)]
+
+
+def parse_node_id(text: str) -> str:
+    """A Figma node id with colons, or a Zeplin screen id."""
+    text = _INVISIBLE.sub("", text).strip(_WRAPPING).removeprefix("#").removeprefix("%23")
+    if zeplin.ID.fullmatch(text):
+        return text.lower()
+    if node_id := figma.read_node_id(text):
+        return node_id
+    raise InvalidRequest("This is not a node id. One looks like 12:34, 12-34 or I12:34;56:78.")
+
+
+def _unescaped(text: str) -> str:
+    return _BACKSLASHED.sub(r"\1", _AMPERSAND.sub("&", _INVISIBLE.sub("", text)))
+
+
+def _candidates(text: str) -> Iterator[re.Match[str]]:
+    return (match for match in _CANDIDATE.finditer(text) if len(match["url"]) <= MAX_LINK_CHARS)
+
+
+def _parse(match: re.Match[str]) -> Link:
+    address = match["url"].rstrip(_WRAPPING)
+    try:
+        link = _parse_url(address if re.match(r"[a-zA-Z]+://", address) else f"https://{address}")
+    except ValueError:
+        raise InvalidRequest(_NOT_A_LINK) from None
+    if match["version"] and isinstance(link, FileLink):
+        return replace(link, version=match["version"])
+    return link
+
+
+def _parse_url(address: str) -> Link:
+    url = urlsplit(address)
+    host = url.netloc.lower()  # with any user name or port, so that those match nothing
+    if url.scheme == "figma" or host in figma.HOSTS:
+        return figma.parse_url(url)
+    if host in zeplin.HOSTS:
+        return zeplin.parse_url(url)
+    if host in figma.GOVERNMENT_HOSTS:
+        raise InvalidRequest(
+            "This is a Figma for Government link. If this server's FIGMA_API_URL is Figma for Government's, "
+            "give the file's key instead."
+        )
+    raise InvalidRequest(_NOT_A_LINK)
