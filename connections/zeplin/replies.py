@@ -1,0 +1,46 @@
+"""The parts of Zeplin's replies that are used. Times are Unix seconds. Keys that aren't named here are ignored."""
+
+from msgspec import Struct
+
+
+class User(Struct, frozen=True):
+    id: str
+    username: str = ""
+    email: str = ""
+
+
+class Project(Struct, frozen=True):
+    id: str
+    name: str
+    platform: str = ""
+    status: str = "active"
+    created: int = 0
+    updated: int = 0
+    number_of_screens: int = 0
+
+
+class Image(Struct, frozen=True):
+    width: float = 0
+    height: float = 0
+
+
+class Screen(Struct, frozen=True):
+    id: str
+    name: str
+    description: str = ""
+    image: Image = Image()
+    created: int = 0
+    updated: int = 0
+    number_of_versions: int = 0
+
+
+class VariantProperty(Struct, frozen=True):
+    name: str
+    value: str
+
+
+class Component(Struct, frozen=True):
+    id: str
+    name: str
+    description: str = ""
+    variant_properties: list[VariantProperty] = []
