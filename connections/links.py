@@ -14,6 +14,7 @@ from connections.zeplin import links as zeplin
 __all__ = ["VENDOR_NAMES", "FileLink", "Link", "ProjectLink", "ShortLink", "find_links", "parse_link", "parse_node_id"]
 
 MAX_LINK_CHARS = 8192
+MAX_NAME_CHARS = 2000
 
 # Soft hyphens, zero-width characters and direction marks, which chat apps and word processors slip into copied text.
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]")
@@ -21,21 +22,24 @@ _AMPERSAND = re.compile(r"&(?:amp;|#0*38;|#x0*26;)+|\\u0026", re.IGNORECASE)
 _BACKSLASHED = re.compile(r"\\([-_&/#=?.()])")  # as Markdown and JSON escape them
 _WRAPPING = " \t\r\n\u00a0\"'`<>()[]{}*_~“”‘’«»„.,;:!?"
 
-# A host counts only at the start of an address, not in another's path, query or user name.
-# Brackets belong to a link only in pairs, as in a file named "App (new)".
-_BOUNDARY = r"&(?:quot|gt|lt|nbsp|\#34|\#39|\#x27);|[,;]https?://"
-_CHARACTER = rf"""(?!{_BOUNDARY})[^\s<>"`|\\()\[\]{{}}“”‘’«»…—、。，；！？（）「」]"""
+_ENTITY_OR_NEXT_LINK = r"&(?:quot|gt|lt|nbsp|\#34|\#39|\#x27);|[,;]https?://"
+_CHARACTER = rf"""(?!{_ENTITY_OR_NEXT_LINK})[^\s<>"`|\\()\[\]{{}}“”‘’«»…—、。，；！？（）「」]"""
 _CANDIDATE = re.compile(
     rf"""
     (?P<url>
+      # Without a scheme, a host counts only at the start of an address, not in another's path or user name.
       (?: (?<![a-z0-9]) (?:https?|figma)://
         | (?<![a-z0-9./@=%-]) (?=(?:[a-z]{{3,5}}\.)?(?:figma(?:-gov)?\.com|zeplin\.io|zpl\.io)/) )
-      (?: {_CHARACTER} | \((?!version)[\w%.,+-]{{0,200}}\) )++
+      # Brackets and bars end a link, unless they are in the file's name and the query is still to come.
+      (?: /[^\s<>"/?]{{0,{MAX_NAME_CHARS}}}+\?(?=[\w-]{{1,40}}=) | {_CHARACTER} | \((?!version)[\w%.,+-]{{0,200}}+\) )++
     )
     (?: [>)\]"'`*_”’]{{0,4}} [^\S\n]{{0,4}} \(version:?[^\S\n]{{1,4}}(?P<version>[a-z0-9]{{1,64}})\) )?
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+# Chinese and Japanese put no space after a link. Where this cuts a file's name instead, only the hint is shorter.
+_PROSE = re.compile(r"[^!-~].*")
+_AFTER_LABEL = re.compile(r"\[…?\]\(https?:|\|…?>")
 _BARE_KEY = re.compile(rf"(?P<key>{figma.KEY.pattern})(?:\s*\(version:?\s+(?P<version>{figma.VERSION.pattern}))?")
 _NOT_A_LINK = "This is not a Figma or Zeplin link, or a Figma file key. In Figma, use Share > Copy link."
 
@@ -59,7 +63,7 @@ def parse_link(text: str) -> Link:
         raise problem
     if len({link.url for link in links}) > 1:
         raise InvalidRequest("This holds links to several designs. Give one at a time.")
-    return links[-1]  # in Markdown the target, and any cited version, follow the label
+    return links[-1]
 
 
 def find_links(text: str) -> list[FileLink | ShortLink]:
@@ -86,11 +90,21 @@ def _unescaped(text: str) -> str:
 
 
 def _candidates(text: str) -> Iterator[re.Match[str]]:
-    return (match for match in _CANDIDATE.finditer(text) if len(match["url"]) <= MAX_LINK_CHARS)
+    for match in _CANDIDATE.finditer(text):
+        if len(match["url"]) <= MAX_LINK_CHARS and not _is_label(match):
+            yield match
+
+
+def _is_label(match: re.Match[str]) -> bool:
+    """Markdown and Slack often show a link's own address as its label, cut short and without the node."""
+    start, end = match.span("url")
+    before, after = match.string[max(start - 1, 0) : start], match.string[end : end + 12]
+    return bool(_AFTER_LABEL.match(before + after))
 
 
 def _parse(match: re.Match[str]) -> Link:
-    address = match["url"].rstrip(_WRAPPING)
+    start, mark, last = match["url"].rpartition("?" if "?" in match["url"] else "/")
+    address = (start + mark + _PROSE.sub("", last)).rstrip(_WRAPPING)
     try:
         link = _parse_url(address if re.match(r"[a-zA-Z]+://", address) else f"https://{address}")
     except ValueError:
