@@ -53,6 +53,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django.forms",
     "django_q",
     "rest_framework",
     "drf_spectacular",
@@ -82,6 +83,7 @@ TEMPLATES = [
         "DIRS": [ASSETS / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
+            "builtins": ["aicoven.covens.templatetags.ui", "django.contrib.humanize.templatetags.humanize"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -90,6 +92,8 @@ TEMPLATES = [
         },
     },
 ]
+
+FORM_RENDERER = "aicoven.covens.rendering.FormRenderer"
 
 # Served straight from the package, so that there is no collectstatic step.
 STATIC_URL = "/static/"
@@ -124,6 +128,11 @@ STORAGES = {
 }
 
 Q_CLUSTER = {"name": "aicoven", "orm": "default", "workers": 2, "timeout": 300, "retry": 330, "catch_up": False}
+
+# Users
+
+LOGIN_URL = LOGOUT_REDIRECT_URL = "covens:sign_in"
+LOGIN_REDIRECT_URL = "tools:home"
 
 # Security
 

@@ -1,3 +1,6 @@
-from django.urls import URLPattern, URLResolver, include, path  # noqa: F401
+from django.urls import URLPattern, URLResolver, include, path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("", include("aicoven.covens.urls")),
+    path("", include("figma_tools.views.urls")),
+]
