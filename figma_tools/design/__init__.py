@@ -1,0 +1,1 @@
+"""Vendor JSON to one typed layer model to text. Nothing here touches Django, the network, a disk or a clock."""

@@ -1,0 +1,88 @@
+"""Questions about a layer tree as a whole."""
+
+from collections.abc import Iterator
+
+from figma_tools.design.model import Image, Layer
+
+PATHS = frozenset({"VECTOR", "BOOLEAN_OPERATION", "STAR", "REGULAR_POLYGON"})
+PLAIN_SHAPES = frozenset({"RECTANGLE", "ELLIPSE", "LINE"})
+CONTAINERS = frozenset({"FRAME", "GROUP", "INSTANCE", "COMPONENT", "TRANSFORM_GROUP"})
+DRAWING = PATHS | PLAIN_SHAPES | CONTAINERS
+FRAMES = frozenset({"FRAME", "COMPONENT", "COMPONENT_SET", "INSTANCE", "GROUP"})
+PAGES = frozenset({"DOCUMENT", "CANVAS"})
+
+MAX_ICON_LAYERS = 5000
+MAX_GLYPH_SIZE = 48
+
+
+def walk(layer: Layer) -> Iterator[Layer]:
+    """The layer and every visible layer below it, in the order of the layers panel's tree."""
+    stack = [layer]
+    while stack:
+        yield (current := stack.pop())
+        if current.children:
+            stack.extend([child for child in reversed(current.children) if not child.hidden])
+
+
+def top_frames(layer: Layer) -> list[tuple[str, Layer]]:
+    """The visible top frames of a file, page or section, those inside sections included, each with its page's name."""
+    page = layer.name if layer.type == "CANVAS" else ""
+    found: list[tuple[str, Layer]] = []
+    for child in layer.children:
+        if child.hidden:
+            continue
+        if child.type in ("CANVAS", "SECTION"):
+            found += [(name or page, frame) for name, frame in top_frames(child)]
+        elif child.type in FRAMES:
+            found.append((page, child))
+    return found
+
+
+def has_image(layer: Layer) -> bool:
+    return any(isinstance(paint, Image) for paint in layer.look.fills)
+
+
+def is_icon(layer: Layer) -> bool:
+    """Whether the layer is a drawing, to be exported whole rather than built from its parts.
+
+    Boxes, circles and lines alone are never one, since CSS draws them. Nor is a button around a glyph, or a row of
+    several icons: there the parts are the icons.
+    """
+    if layer.type in PATHS:
+        return not has_image(layer)
+    if layer.type not in CONTAINERS or not 0 < layer.below <= MAX_ICON_LAYERS:
+        return False
+    has_path = False
+    for part in walk(layer):
+        if not _is_drawn(part) or (part is not layer and part.extras.interactions):
+            return False
+        has_path = has_path or part.type in PATHS
+    return has_path and not _holds_icons(layer)
+
+
+def _is_drawn(part: Layer) -> bool:
+    unread = part.below and not part.children and part.type not in PATHS
+    return part.type in DRAWING and not unread and not (part.look.fills and has_image(part))
+
+
+def _holds_icons(layer: Layer) -> bool:
+    """Whether the layer is a piece of interface whose only contents happen to be drawings."""
+    parts = [child for child in layer.children if not child.hidden]
+    look = layer.look
+    if look.stroke or look.effects or (look.fills and (any(look.radii) or layer.layout)):
+        return True
+    if len(parts) == 1:
+        return parts[0].type in CONTAINERS and _holds_icons(parts[0])
+    if layer.layout or any(part.type == "INSTANCE" for part in parts):
+        return True
+    return _is_backdrop(parts[0], layer)
+
+
+def _is_backdrop(part: Layer, parent: Layer) -> bool:
+    """A box that fills its parent behind the rest, like the face of a button or a field."""
+    if part.type != "RECTANGLE" or part.look.mask or not (part.look.fills or part.look.stroke):
+        return False
+    if not (part.bounds and parent.bounds):
+        return False
+    covers = part.bounds.width >= parent.bounds.width - 1 and part.bounds.height >= parent.bounds.height - 1
+    return covers and max(part.bounds.width, part.bounds.height) > MAX_GLYPH_SIZE / 2
