@@ -13,7 +13,7 @@ AICovenError
 ├── RateLimited, RenderLimit                                429
 └── Unreachable, Unconfirmed                                502
 
-The vendor clients refine some of these, keeping their kinds.
+The vendor clients refine some of these, keeping their kinds. OperatorError stands apart: it ends a command.
 """
 
 
@@ -114,6 +114,10 @@ class Unreachable(AICovenError):
 
 class Unconfirmed(AICovenError):
     kind, status = "unconfirmed", 502
+
+
+class OperatorError(Exception):
+    """A setting or a command is wrong. The message is for the operator's terminal, never for a caller."""
 
 
 def duration_in_words(seconds: float) -> str:

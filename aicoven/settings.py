@@ -5,40 +5,41 @@ from urllib.parse import urlsplit
 
 import environ
 import platformdirs
+from django.http.request import split_domain_port
 
+from aicoven import environment as env
 from aicoven.crypto import generate_token
-from aicoven.datadir import read_secret
+from aicoven.datadir import ADDRESS_FILE, SECRET_KEY_FILE, create_folder, read_or, read_secret
+from aicoven.errors import OperatorError
 
-env = environ.Env()
-if Path(".env").is_file():
-    env.read_env(".env", encoding="utf-8-sig")
+env.load_env_file()
 
 PACKAGE = Path(__file__).resolve().parent
 ASSETS = PACKAGE / "_assets" if (PACKAGE / "_assets").is_dir() else PACKAGE.parent
 
 # The product
 
-AICOVEN_DATA_DIR = Path(env.str("AICOVEN_DATA_DIR", "") or platformdirs.user_data_dir("aicoven")).expanduser().resolve()
-AICOVEN_DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-AICOVEN_URL = (env.str("AICOVEN_URL", "") or "http://127.0.0.1:8000").rstrip("/")
-AICOVEN_ENCRYPTION_KEYS = [key.strip() for key in env.list("AICOVEN_ENCRYPTION_KEYS", default=[])]
-AICOVEN_CALLS_PER_MINUTE = env.int("AICOVEN_CALLS_PER_MINUTE", 600)
-AICOVEN_STORE_MEGABYTES = env.int("AICOVEN_STORE_MEGABYTES", 2048)
-AICOVEN_STORE_DAYS = env.int("AICOVEN_STORE_DAYS", 30)
+_folder = Path(env.text("AICOVEN_DATA_DIR", platformdirs.user_data_dir("aicoven")))
+AICOVEN_DATA_DIR = create_folder(_folder.expanduser().resolve())
+AICOVEN_URL = env.origin("AICOVEN_URL", read_or(AICOVEN_DATA_DIR / ADDRESS_FILE, "http://127.0.0.1:8000"))
+AICOVEN_ENCRYPTION_KEYS = env.words("AICOVEN_ENCRYPTION_KEYS")
+AICOVEN_CALLS_PER_MINUTE = env.number("AICOVEN_CALLS_PER_MINUTE", 600)
+AICOVEN_STORE_MEGABYTES = env.number("AICOVEN_STORE_MEGABYTES", 2048)
+AICOVEN_STORE_DAYS = env.number("AICOVEN_STORE_DAYS", 30)
 
 # The vendors
 
-FIGMA_API_URL = env.str("FIGMA_API_URL", "https://api.figma.com").rstrip("/")
-FIGMA_IMAGE_ORIGINS = [origin.strip() for origin in env.list("FIGMA_IMAGE_ORIGINS", default=[])]
-FIGMA_CLIENT_ID = env.str("FIGMA_CLIENT_ID", "")
-FIGMA_CLIENT_SECRET = env.str("FIGMA_CLIENT_SECRET", "")
-ZEPLIN_API_URL = env.str("ZEPLIN_API_URL", "https://api.zeplin.dev").rstrip("/")
+FIGMA_API_URL = env.text("FIGMA_API_URL", "https://api.figma.com").rstrip("/")
+FIGMA_IMAGE_ORIGINS = env.words("FIGMA_IMAGE_ORIGINS")
+FIGMA_CLIENT_ID = env.text("FIGMA_CLIENT_ID")
+FIGMA_CLIENT_SECRET = env.text("FIGMA_CLIENT_SECRET")
+ZEPLIN_API_URL = env.text("ZEPLIN_API_URL", "https://api.zeplin.dev").rstrip("/")
 
 # Django
 
-DEBUG = env.bool("AICOVEN_DEBUG", False)
-SECRET_KEY = env.str("AICOVEN_SECRET_KEY", "") or read_secret(
-    AICOVEN_DATA_DIR / "secret_key", lambda: generate_token() + generate_token()
+DEBUG = env.flag("AICOVEN_DEBUG")
+SECRET_KEY = env.text("AICOVEN_SECRET_KEY") or read_secret(
+    AICOVEN_DATA_DIR / SECRET_KEY_FILE, lambda: generate_token() + generate_token()
 )
 ROOT_URLCONF = "aicoven.urls"
 WSGI_APPLICATION = "aicoven.wsgi.application"
@@ -65,6 +66,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "aicoven.monitoring.middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -102,9 +104,11 @@ WHITENOISE_USE_FINDERS = True
 
 # Database and storage
 
-DATABASES = {"default": env.db_url_config(env.str("DATABASE_URL", "") or "sqlite://:memory:")}
-if not env.str("DATABASE_URL", ""):
+DATABASES = {"default": environ.Env.db_url_config(env.text("DATABASE_URL") or "sqlite://:memory:")}
+if not env.text("DATABASE_URL"):
     DATABASES["default"]["NAME"] = str(AICOVEN_DATA_DIR / "aicoven.sqlite3")
+if not DATABASES["default"].get("ENGINE", "").endswith(("sqlite3", "postgresql")):
+    raise OperatorError("DATABASE_URL must look like postgres://user:password@host/name or sqlite:////path/to/file.")
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["CONN_MAX_AGE"] = None
     DATABASES["default"]["OPTIONS"] = {
@@ -113,7 +117,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST",
     }
 else:
-    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("pool", {"min_size": 2, "max_size": 10, "timeout": 20})
+    _pool = {"min_size": 1, "max_size": env.number("AICOVEN_DATABASE_CONNECTIONS", 10), "timeout": 20}
+    DATABASES["default"]["OPTIONS"] = {"pool": _pool, "connect_timeout": 10, **DATABASES["default"].get("OPTIONS", {})}
 
 STORAGES = {
     "default": {
@@ -126,8 +131,36 @@ STORAGES = {
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if _backend := env.text("AICOVEN_STORAGE"):
+    STORAGES["default"] = {"BACKEND": _backend, "OPTIONS": env.mapping("AICOVEN_STORAGE_OPTIONS")}
 
-Q_CLUSTER = {"name": "aicoven", "orm": "default", "workers": 2, "timeout": 300, "retry": 330, "catch_up": False}
+# A job whose process was killed runs again after `retry` seconds. One that raised does not.
+Q_CLUSTER = {
+    "name": "aicoven",
+    "orm": "default",
+    "workers": env.number("AICOVEN_JOB_WORKERS", 2),
+    "timeout": 300,
+    "retry": 330,
+    "ack_failures": True,
+    "catch_up": False,
+    "max_rss": 512 * 1024,
+}
+
+# Logs and metrics
+
+AICOVEN_METRICS_TOKEN = env.text("AICOVEN_METRICS_TOKEN")
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"json": {"()": "aicoven.logs.JsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "root": {"handlers": ["stderr"], "level": env.one_of("AICOVEN_LOG_LEVEL", ["warning", "info", "error"]).upper()},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},  # a refusal is an event, and needs no line here
+        "httpx": {"level": "WARNING"},  # it would log the URL of every request
+    },
+}
 
 # Users
 
@@ -138,9 +171,13 @@ LOGIN_REDIRECT_URL = "tools:home"
 
 _address = urlsplit(AICOVEN_URL)
 _secure = _address.scheme == "https"
-ALLOWED_HOSTS = [_address.hostname or "localhost", "localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS = [split_domain_port(_address.netloc)[0], "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [f"{_address.scheme}://{_address.netloc}"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _secure
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _secure
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _secure else None
+SECURE_HSTS_SECONDS = env.number("AICOVEN_HSTS_SECONDS", 365 * 86400, least=0) if _secure else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _secure
+AICOVEN_PROXIES = env.number("AICOVEN_PROXIES", 1 if _secure else 0, least=0)
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 1024 * 1024
 
 CONTENT_SECURITY_POLICY = {

@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run demo test lint bench trials
+
+run: .venv/.installed  ## The web server and the job worker. ARGS="--port 9000" passes options on.
+	@exec $(BIN)/aicoven serve $(ARGS)
+
+demo: .venv/.installed  ## The same against stand-in vendors, in a throwaway folder.
+	@exec $(BIN)/aicoven demo $(ARGS)
+
+test: lint
+	$(BIN)/pytest --numprocesses auto $(ARGS)
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/django-admin makemigrations --check --dry-run --settings tests.settings --pythonpath .
+
+bench: .venv/.installed-dev  ## Every program in benchmarks/, but for the trials.
+	@set -e; for file in $$(grep -l '^if __name__' benchmarks/*.py); do \
+		echo "== $$file"; $(BIN)/python -m benchmarks.$$(basename $$file .py); \
+	done
+
+trials: .venv/.installed-dev  ## Faults, kills and load against real servers, on both databases.
+	$(BIN)/python -m benchmarks.trials $(ARGS)
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev,postgres,s3]'
+	@touch $@ .venv/.installed

@@ -1,0 +1,28 @@
+"""`aicoven key create` and `aicoven user link`."""
+
+from aicoven.cli.startup import start
+from aicoven.errors import OperatorError
+
+
+def create_api_key(*, coven: str, member: str, loop: bool, name: str) -> None:
+    start()
+    from aicoven.covens.keys import create_key
+    from aicoven.covens.models import Coven, KeyKind, Membership
+
+    if not 0 < len(name) <= 100:
+        raise OperatorError("A key's name has 1 to 100 characters.")
+    members = {each.user.username: each for each in Membership.objects.filter(coven__slug=coven).select_related()}
+    if not members:
+        slugs = ", ".join(Coven.objects.order_by("slug").values_list("slug", flat=True)) or "none yet"
+        raise OperatorError(f"No coven has the slug {coven!r}. The covens are: {slugs}.")
+    if member not in members:
+        raise OperatorError(f"{member!r} is not a member of {coven}. Its members are: {', '.join(sorted(members))}.")
+    _, secret = create_key(members[member], name=name, kind=KeyKind.LOOP if loop else KeyKind.MEMBER, by_operator=True)
+    print(secret)
+
+
+def print_user_link(*, username: str) -> None:
+    start()
+    from aicoven.covens.password_links import password_link
+
+    print(password_link(username))

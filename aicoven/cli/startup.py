@@ -1,0 +1,54 @@
+"""What every command does first: load Django, then create or migrate the database."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import django
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+
+from aicoven.datadir import locked
+from aicoven.errors import OperatorError
+
+ADVISORY_LOCK = int.from_bytes(b"aicoven")
+
+
+def start() -> None:
+    load_django()
+    prepare_database()
+
+
+def load_django() -> None:
+    # Only web processes have threads to share a pool, and one would not survive the job worker's forks.
+    database = settings.DATABASES["default"]
+    if database["OPTIONS"].pop("pool", None):
+        database["CONN_MAX_AGE"] = 60
+    try:
+        django.setup()
+    except ImproperlyConfigured as exc:
+        raise OperatorError(str(exc)) from exc
+
+
+def prepare_database() -> None:
+    with alone():
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """Keeps out other commands that are starting, on this host and on any other that shares the database."""
+    try:
+        with locked(settings.AICOVEN_DATA_DIR / "database"):
+            if connection.vendor == "postgresql":
+                connection.cursor().execute("SELECT pg_advisory_lock(%s)", [ADVISORY_LOCK])
+            try:
+                yield
+            finally:
+                connection.close()  # which ends PostgreSQL's lock
+    except DatabaseError as exc:
+        raise OperatorError(f"Can't use the database {connection.settings_dict['NAME']}: {exc}") from exc
