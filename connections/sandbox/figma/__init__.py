@@ -1,0 +1,1 @@
+"""The stand-in Figma: its people, files, quotas and endpoints."""
