@@ -8,7 +8,7 @@ import platformdirs
 from django.http.request import split_domain_port
 
 from aicoven import environment as env
-from aicoven.crypto import generate_token
+from aicoven.crypto import MIN_KEY_CHARS, generate_token
 from aicoven.datadir import ADDRESS_FILE, SECRET_KEY_FILE, create_folder, read_or, read_secret
 from aicoven.errors import OperatorError
 
@@ -23,6 +23,8 @@ _folder = Path(env.text("AICOVEN_DATA_DIR", platformdirs.user_data_dir("aicoven"
 AICOVEN_DATA_DIR = create_folder(_folder.expanduser().resolve())
 AICOVEN_URL = env.origin("AICOVEN_URL", read_or(AICOVEN_DATA_DIR / ADDRESS_FILE, "http://127.0.0.1:8000"))
 AICOVEN_ENCRYPTION_KEYS = env.words("AICOVEN_ENCRYPTION_KEYS")
+if any(len(key) < MIN_KEY_CHARS for key in AICOVEN_ENCRYPTION_KEYS):
+    raise OperatorError(f"Each key in AICOVEN_ENCRYPTION_KEYS needs at least {MIN_KEY_CHARS} random characters.")
 AICOVEN_CALLS_PER_MINUTE = env.number("AICOVEN_CALLS_PER_MINUTE", 600)
 AICOVEN_STORE_MEGABYTES = env.number("AICOVEN_STORE_MEGABYTES", 2048)
 AICOVEN_STORE_DAYS = env.number("AICOVEN_STORE_DAYS", 30)

@@ -4,20 +4,19 @@ import os
 import re
 from dataclasses import dataclass, field
 from datetime import timedelta
-from functools import lru_cache
+from uuid import UUID
 
 from django.conf import settings
 from django.utils import timezone
+from django.views.decorators.debug import sensitive_variables
 
 from aicoven.covens.database import release_connection
 from aicoven.covens.leases import hold
-from aicoven.crypto import Keyring, generate_key
-from aicoven.datadir import read_secret
 from aicoven.errors import InvalidRequest, NotConnected, ReconnectNeeded, UnreadableCredential
+from connections.encryption_keys import SEALED_COLUMNS, keyring
 from connections.figma.client import refresh_sign_in
-from connections.models import Credential, CredentialKind
+from connections.models import Account, Credential, CredentialKind
 
-KEYS_FILE = "encryption_keys"
 MAX_TOKEN_CHARS = 4096
 SIGN_IN_AGAIN = "Figma no longer accepts this sign-in. Choose Sign In Again under Settings > Connected Apps."
 
@@ -30,15 +29,18 @@ class Secret:
     signed_in: bool = False
 
 
-def keyring() -> Keyring:
-    """Read at each use, so that a rotation reaches every running process."""
-    keys = settings.AICOVEN_ENCRYPTION_KEYS or read_secret(settings.AICOVEN_DATA_DIR / KEYS_FILE, generate_key).split()
-    return _keyring_of(tuple(keys))
+@dataclass(frozen=True)
+class SignIn:
+    """What Figma gives in exchange for a sign-in's code."""
 
+    figma_user_id: str
+    access_token: str = field(repr=False)
+    refresh_token: str = field(repr=False)
+    expires_in: int
 
-@lru_cache(maxsize=2)
-def _keyring_of(keys: tuple[str, ...]) -> Keyring:
-    return Keyring(keys)
+    @property
+    def grant(self) -> str:
+        return f"{settings.FIGMA_CLIENT_ID}:{self.figma_user_id}"
 
 
 def parse_token(pasted: str) -> str:
@@ -46,6 +48,40 @@ def parse_token(pasted: str) -> str:
     if len(words) != 1 or len(words[0]) > MAX_TOKEN_CHARS or not (words[0].isascii() and words[0].isprintable()):
         raise InvalidRequest("That doesn't look like a token. Paste the token alone, as it was shown to you.")
     return words[0]
+
+
+@sensitive_variables()
+def store_token(token: str) -> Credential:
+    return Credential.objects.create(kind=CredentialKind.TOKEN, sealed_token=keyring().seal(token))
+
+
+def store_sign_in(sign_in: SignIn) -> Credential:
+    """The one row for this login. One that exists is left as `share_sign_in` or a later refresh wrote it."""
+    return Credential.objects.select_for_update().get_or_create(grant=sign_in.grant, defaults=_columns_of(sign_in))[0]
+
+
+def share_sign_in(sign_in: SignIn) -> Account | None:
+    """Give a new sign-in's tokens to the accounts already signed in with that login, and return one of them."""
+    accounts = Account.objects.filter(credential__grant=sign_in.grant)
+    if account := accounts.first():
+        with hold(f"credential:{account.credential_id}"):
+            Credential.objects.filter(pk=account.credential_id).update(**_columns_of(sign_in))
+    return accounts.select_related("credential").first()
+
+
+def _columns_of(sign_in: SignIn) -> dict[str, object]:
+    return {
+        "kind": CredentialKind.SIGN_IN,
+        "sealed_token": keyring().seal(sign_in.access_token),
+        "sealed_refresh_token": keyring().seal(sign_in.refresh_token),
+        "expires_at": timezone.now() + timedelta(seconds=sign_in.expires_in),
+        "refusal": "",
+        "missing_scopes": [],
+    }
+
+
+def delete_if_unused(credential_id: UUID) -> None:
+    Credential.objects.filter(pk=credential_id, accounts=None).delete()
 
 
 def open_credential(credential: Credential) -> Secret:
@@ -60,6 +96,15 @@ def open_credential(credential: Credential) -> Secret:
         ) from None
 
 
+def problem_of(credential: Credential) -> str:
+    """Why the credential can't be used, with the remedy, or nothing."""
+    try:
+        open_credential(credential)
+    except UnreadableCredential as exc:
+        return str(exc)
+    return credential.refusal
+
+
 def reload_secret(credential: Credential) -> Secret:
     try:
         credential.refresh_from_db()
@@ -68,6 +113,7 @@ def reload_secret(credential: Credential) -> Secret:
     return open_credential(credential)
 
 
+@sensitive_variables()
 def renew_sign_in(credential: Credential, *, old: Secret) -> Secret:
     """A token other than `old`. Each refresh ends the last token, so whoever comes second takes the first's."""
     with hold(f"credential:{credential.pk}"):
@@ -92,9 +138,22 @@ def renew_sign_in(credential: Credential, *, old: Secret) -> Secret:
         return Secret(renewal.access_token, signed_in=True)
 
 
+def reseal_credentials() -> int:
+    """Moves what can be opened to the newest key, a row at a time, so it may be killed and run again."""
+    ring, moved = keyring(), 0
+    for column in SEALED_COLUMNS:
+        for pk, sealed in list(Credential.objects.values_list("pk", column)):
+            if sealed.partition(":")[0] in ring.ids[1:]:
+                # Only if unchanged: a refresh may have replaced the token since, and the one read here is then dead.
+                unchanged = Credential.objects.filter(pk=pk, **{column: sealed})
+                moved += unchanged.update(**{column: ring.seal(ring.open(sealed))})
+    return moved
+
+
 def note_refusal(credential: Credential, refusal: str) -> None:
     credential.refusal = refusal
-    Credential.objects.filter(pk=credential.pk).update(refusal=refusal)
+    # A sign-in made since the refused request must not be marked for it.
+    Credential.objects.filter(pk=credential.pk, sealed_token=credential.sealed_token).update(refusal=refusal)
 
 
 def note_missing_scope(credential: Credential, scope: str) -> None:

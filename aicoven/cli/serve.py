@@ -130,7 +130,14 @@ def _answers(address: Address) -> bool:
 
 def _check_credentials(accept_lost_keys: bool) -> None:
     from connections.config import sources_out_of_service
+    from connections.encryption_keys import add_key, describe_lost_keys, keyring
 
+    if lost := describe_lost_keys():
+        if not accept_lost_keys:
+            raise OperatorError(f"{lost} If it is gone for good, start with --accept-lost-keys.")
+        logger.error("%s", lost)
+        if not keyring().ids:
+            add_key()
     for fault in sources_out_of_service():
         logger.error("%s", fault)
 
