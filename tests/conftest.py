@@ -4,6 +4,7 @@ import pytest
 from django.contrib.auth.models import User
 
 from aicoven.covens.models import Coven, Membership, Role
+from connections.sandbox import FigmaSandbox
 
 PASSWORD = "correct horse battery"
 
@@ -31,3 +32,18 @@ def member(coven):
 @pytest.fixture
 def outsider(db):
     return join(Coven.objects.create(slug="other", name="Other"), "outsider", Role.OWNER)
+
+
+@pytest.fixture(scope="session")
+def figma_server():
+    with FigmaSandbox() as server:
+        yield server
+
+
+@pytest.fixture
+def figma(figma_server, settings):
+    """The stand-in Figma as it starts, with the product pointed at it."""
+    settings.FIGMA_API_URL = figma_server.url
+    settings.FIGMA_IMAGE_ORIGINS = [figma_server.url]
+    yield figma_server
+    figma_server.reset()
