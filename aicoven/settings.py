@@ -27,6 +27,8 @@ if any(len(key) < MIN_KEY_CHARS for key in AICOVEN_ENCRYPTION_KEYS):
     raise OperatorError(f"Each key in AICOVEN_ENCRYPTION_KEYS needs at least {MIN_KEY_CHARS} random characters.")
 AICOVEN_CALLS_PER_MINUTE = env.number("AICOVEN_CALLS_PER_MINUTE", 600)
 AICOVEN_STORE_MEGABYTES = env.number("AICOVEN_STORE_MEGABYTES", 2048)
+AICOVEN_OPEN_SIGNUP = env.flag("AICOVEN_OPEN_SIGNUP")
+AICOVEN_ACTIVITY_DAYS = env.number("AICOVEN_ACTIVITY_DAYS", 365, least=1)
 AICOVEN_STORE_DAYS = env.number("AICOVEN_STORE_DAYS", 30)
 
 # The vendors
@@ -57,6 +59,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "axes",
     "django_q",
     "rest_framework",
     "drf_spectacular",
@@ -79,6 +82,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 TEMPLATES = [
@@ -168,6 +172,27 @@ LOGGING = {
 
 LOGIN_URL = LOGOUT_REDIRECT_URL = "covens:sign_in"
 LOGIN_REDIRECT_URL = "tools:home"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+PASSWORD_RESET_TIMEOUT = 24 * 3600
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+
+# By username and address together, so that one guesser shuts out neither an office nor a user who is elsewhere.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 8
+AXES_COOLOFF_TIME = 0.25  # hours
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_VERBOSE = False
+AXES_LOCKOUT_TEMPLATE = "registration/locked_out.html"
+
+EMAIL_URL = env.text("EMAIL_URL")
+if EMAIL_URL:
+    vars().update(environ.Env.email_url_config(EMAIL_URL))
+EMAIL_TIMEOUT = 15
+DEFAULT_FROM_EMAIL = env.text("AICOVEN_EMAIL_FROM") or f"AICoven <aicoven@{urlsplit(AICOVEN_URL).hostname}>"
 
 # Security
 

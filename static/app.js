@@ -98,3 +98,7 @@ document.querySelector("[aria-invalid=true]")?.focus();
 
 const section = document.querySelector(".nav-sections [aria-current]");
 if (section) section.parentElement.scrollLeft = section.offsetLeft - (innerWidth - section.offsetWidth) / 2;
+
+// A page that shows a secret answers a POST. Reloading it would otherwise make a second key or invitation.
+const shownOnce = document.querySelector("[data-shown-once]");
+if (shownOnce) history.replaceState(null, "", shownOnce.dataset.shownOnce);
