@@ -8,6 +8,7 @@ from connections.sandbox.figma.errors import err
 from connections.sandbox.figma.files import File, Revision
 from connections.sandbox.figma.layers import Document
 from connections.sandbox.figma.state import Call
+from connections.sandbox.figma.styles import style_layer
 from connections.sandbox.messages import Json, Response
 
 
@@ -42,7 +43,7 @@ def _tree(document: Document, ids: tuple[str, ...], depth: int | None) -> Json:
 
 
 def _subtree(document: Document, node_id: str, depth: int | None) -> Json | None:
-    layer = document.layers.get(node_id)
+    layer = document.layers.get(node_id) or style_layer(document, node_id)
     return {"document": layer.encodable(depth), **document.maps(layer.walk(depth))} if layer else None
 
 

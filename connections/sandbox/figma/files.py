@@ -57,6 +57,8 @@ class File:
     """The `meta` of a variables reply. Without it, the file's plan has no variables endpoint."""
     images: dict[str, bytes] = field(default_factory=dict, repr=False)
     """Image fills by `imageRef`. Any other reference gets a generated picture."""
+    paths: dict[str, str] = field(default_factory=dict, repr=False)
+    """Outlines of vectors by node id, for renders only: Figma leaves them out of its replies."""
     comments: list[Json] = field(default_factory=list, repr=False)
     _trailing: Revision | None = field(default=None, repr=False)
     _lock: threading.Lock = field(default_factory=threading.Lock, repr=False)

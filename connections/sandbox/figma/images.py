@@ -12,10 +12,11 @@ from connections.sandbox.figma.errors import err
 from connections.sandbox.figma.files import File, Revision
 from connections.sandbox.figma.metadata import meta_response
 from connections.sandbox.figma.state import Call, State
-from connections.sandbox.messages import Json, Request, Response, json_response
+from connections.sandbox.messages import Request, Response, json_response
 
 MEDIA_TYPES = {"png": "image/png", "jpg": "image/jpeg", "svg": "image/svg+xml", "pdf": "application/pdf"}
 MIN_SCALE, MAX_SCALE = 0.01, 4
+MAX_DRAWN_LAYERS = 10_000
 IMAGE_REF = re.compile(rb'"imageRef":\s*"([^"]+)"')
 EXPIRED = Response(403, b"<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>", "application/xml")
 
@@ -56,8 +57,9 @@ def _check_time(call: Call, pixels: int) -> None:
 
 
 def _render(file: File, revision: Revision, node_id: str, export: drawing.Export) -> bytes:
-    node: Json = revision.document.layers[node_id].as_dict()
-    return drawing.export(node, export, partial(fill_bytes, file))
+    layer = revision.document.layers[node_id]
+    node = layer.as_dict(max(layer.depth_within(MAX_DRAWN_LAYERS), 1))
+    return drawing.export(node, export, drawing.Assets(partial(fill_bytes, file), file.paths))
 
 
 def get_fills(call: Call) -> Response:

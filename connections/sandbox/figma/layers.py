@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate, chain, islice
 
 import msgspec
 from msgspec import Raw
@@ -30,12 +31,18 @@ class Layer(msgspec.Struct, frozen=True, gc=False):
     edited_below: bool = False
     """When true, the children inside `raw` are out of date."""
 
-    def walk(self, depth: int | None = None) -> Iterator["Layer"]:
+    def levels(self) -> Iterator[list["Layer"]]:
         level = [self]
-        while level and depth != -1:
-            yield from level
+        while level:
+            yield level
             level = [child for layer in level for child in layer.children]
-            depth = None if depth is None else depth - 1
+
+    def walk(self, depth: int | None = None) -> Iterator["Layer"]:
+        return chain.from_iterable(islice(self.levels(), None if depth is None else depth + 1))
+
+    def depth_within(self, max_layers: int) -> int:
+        """How many levels below this one fit in so many layers."""
+        return sum(total <= max_layers for total in accumulate(map(len, self.levels()))) - 1
 
     def encodable(self, depth: int | None = None) -> object:
         if not self.children or (depth is None and not self.edited_below):

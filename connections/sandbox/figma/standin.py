@@ -135,6 +135,7 @@ class FigmaSandbox(Server):
         main = self.files[main_key]
         branch = File(key or self._new_key(), main.recording, set(main.users), main=main, plan=main.plan)
         branch.name, branch.variables, branch.images = name, main.variables, dict(main.images)
+        branch.paths = main.paths
         branch.history = [Revision(branch.version, main.history[-1].modified, main.history[-1].source)]
         self.files[branch.key] = branch
         return branch
