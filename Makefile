@@ -1,7 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run demo test lint bench trials
+# Tests and benchmarks that need these skip where there is no npm.
+NODE_PACKAGES := axe-core@4.14.1
+NODE_TOOLS := $(if $(shell command -v npm),node_modules/.installed)
+export AXE_CORE ?= $(if $(NODE_TOOLS),$(CURDIR)/node_modules/axe-core/axe.min.js)
+
+.PHONY: run demo test suite lint bench trials
 
 run: .venv/.installed  ## The web server and the job worker. ARGS="--port 9000" passes options on.
 	@exec $(BIN)/aicoven serve $(ARGS)
@@ -9,7 +14,9 @@ run: .venv/.installed  ## The web server and the job worker. ARGS="--port 9000" 
 demo: .venv/.installed  ## The same against stand-in vendors, in a throwaway folder.
 	@exec $(BIN)/aicoven demo $(ARGS)
 
-test: lint
+test: lint suite
+
+suite: .venv/.installed-dev $(NODE_TOOLS)
 	$(BIN)/pytest --numprocesses auto $(ARGS)
 
 lint: .venv/.installed-dev
@@ -19,7 +26,7 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/django-admin makemigrations --check --dry-run --settings tests.settings --pythonpath .
 
-bench: .venv/.installed-dev  ## Every program in benchmarks/, but for the trials.
+bench: .venv/.installed-dev $(NODE_TOOLS)  ## Every program in benchmarks/, but for the trials.
 	@set -e; for file in $$(grep -l '^if __name__' benchmarks/*.py); do \
 		echo "== $$file"; $(BIN)/python -m benchmarks.$$(basename $$file .py); \
 	done
@@ -37,3 +44,7 @@ $(BIN)/pip:
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev,postgres,s3]'
 	@touch $@ .venv/.installed
+
+node_modules/.installed: Makefile
+	npm install --silent --prefix . --no-save --no-package-lock --no-audit --no-fund --ignore-scripts $(NODE_PACKAGES)
+	@touch $@

@@ -23,6 +23,14 @@ def create_api_key(*, coven: str, member: str, loop: bool, name: str) -> None:
 
 def print_user_link(*, username: str) -> None:
     start()
+    from django.contrib.auth.models import User
+    from django.core.exceptions import ValidationError
+
     from aicoven.covens.password_links import password_link
 
-    print(password_link(username))
+    name = User.normalize_username(username.strip())
+    try:
+        User._meta.get_field("username").clean(name, None)
+    except ValidationError as exc:
+        raise OperatorError(f"{username!r} can't be a username. {' '.join(exc.messages)}") from None
+    print(password_link(User.objects.filter(username=name).first() or User.objects.create_user(name)))
