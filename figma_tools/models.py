@@ -17,3 +17,13 @@ class Run(models.Model):
     tools = models.JSONField(null=True, blank=True)  # a list of names, or null for all
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
+
+
+class Posting(models.Model):
+    """A comment that was sent lately, or is being sent. It is written first, so that no crash can double one."""
+
+    member = models.ForeignKey(Membership, models.CASCADE, related_name="+")
+    fingerprint = models.CharField(max_length=64, unique=True)  # of the member, the place and the text
+    comment_id = models.CharField(max_length=64, blank=True)  # blank while it isn't known to have landed
+    lookalikes = models.JSONField(default=list)  # ids of the equal comments that were there before
+    sent_at = models.DateTimeField(default=timezone.now)

@@ -4,7 +4,9 @@ import pytest
 from django.contrib.auth.models import User
 
 from aicoven.covens.models import Coven, Membership, Role
+from connections import actions
 from connections.sandbox import FigmaSandbox
+from tests.agents import Agent, connect
 
 PASSWORD = "correct horse battery"
 
@@ -47,3 +49,12 @@ def figma(figma_server, settings):
     settings.FIGMA_IMAGE_ORIGINS = [figma_server.url]
     yield figma_server
     figma_server.reset()
+
+
+@pytest.fixture
+def agent(transactional_db, owner, figma):
+    """Acts as the owner, whose token is connected and who has chosen the sample file."""
+    connect(owner, figma.owner.token)
+    actions.choose(owner, figma.sample.link())
+    figma.log.clear()
+    return Agent(owner)

@@ -1,9 +1,9 @@
 import uuid
-from datetime import datetime
 
 from django.db import models
 from django.utils import timezone
 
+from aicoven.crypto import digest
 from connections.models import Account
 
 
@@ -47,7 +47,7 @@ class Copy(models.Model):
     modified_at = models.CharField(max_length=64, blank=True)
     size = models.PositiveBigIntegerField()
     created_at = models.DateTimeField(default=timezone.now)
-    used_at = models.DateTimeField(default=timezone.now, db_index=True)  # last known to be current, to the minute
+    used_at = models.DateTimeField(default=timezone.now, db_index=True)  # to the minute
 
     class Meta:
         indexes = [models.Index(fields=["file", "kind"], name="copies_of_file")]
@@ -56,7 +56,16 @@ class Copy(models.Model):
     def path(self) -> str:
         return f"copies/{self.id.hex}"
 
+    @property
+    def mark(self) -> str:
+        """The stamp, short enough for a cursor."""
+        return digest(self.stamp)[:6]
 
-def stamp_of(version: str, touched_at: str | datetime) -> str:
+    @property
+    def is_of_past_version(self) -> bool:
+        return self.stamp == stamp_of(self.version, "")
+
+
+def stamp_of(version: str, touched_at: str) -> str:
     """Both are needed: an edit may move only the time."""
     return f"{version}@{touched_at}"

@@ -1,0 +1,11 @@
+from django.urls import path
+
+from figma_tools.api import rest
+
+app_name = "api"
+urlpatterns = [
+    path("api/v1/tools", rest.ToolList.as_view(), name="tools"),
+    path("api/v1/tools/<str:name>", rest.ToolCall.as_view(), name="tool"),
+    path("api/v1/runs", rest.Runs.as_view(), name="runs"),
+    path("api/v1/runs/<str:run_id>/events", rest.RunEvents.as_view(), name="run_events"),
+]

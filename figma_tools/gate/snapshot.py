@@ -1,0 +1,46 @@
+"""A node, or a whole file, as it was at one moment."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from aicoven.errors import RateLimited, Unreachable
+from figma_tools.design.model import Layer
+from figma_tools.store import memory
+from figma_tools.store.layers import Held
+from figma_tools.store.pack import Span
+
+T = TypeVar("T")
+
+MAX_DERIVED_WEIGHT = 512 * 1024
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    name: str
+    version: str
+    modified_at: str
+    mark: str  # tells this moment from any other, also within one version; cursors carry it
+    current_version: str  # the file's, as far as is known
+    warning: str  # goes first in any answer; empty when the vendor has just confirmed the content
+    failure: RateLimited | Unreachable | None  # what stood in the way of confirming it
+    _held: Held
+    _span: Span
+    _parse: Callable[[Held, bytes, int | None], Layer]
+
+    def layer(self, depth: int | None = None) -> Layer:
+        """With `depth`, deeper layers are only counted."""
+        size = self._span[1] - self._span[0]
+        return memory.remember(
+            (self._held.copy.id, self._span, depth),
+            lambda: self._parse(self._held, self.json(), depth),
+            weigh=lambda _: size,
+        )
+
+    def json(self) -> bytes:
+        return self._held.pack.read(self._span)
+
+    def derive(self, key: Hashable, compute: Callable[[], T], *, weight: int | None = None) -> T:
+        """`compute()`, worked out once in this process. `key` must hold all that it depends on besides this node."""
+        weight = weight or min(self._span[1] - self._span[0], MAX_DERIVED_WEIGHT)
+        return memory.remember((self._held.copy.id, self._span, "derived", key), compute, weigh=lambda _: weight)

@@ -1,0 +1,18 @@
+"""Every tool, in the order in which agents see them."""
+
+from typing import Any
+
+from figma_tools.tools.add_comment import ADD_COMMENT
+from figma_tools.tools.list_files import LIST_FILES
+from figma_tools.tools.read_comments import READ_COMMENTS
+from figma_tools.tools.render_frame import RENDER_FRAME
+from figma_tools.tools.tool import Tool
+
+_ALL: list[Tool[Any]] = [
+    LIST_FILES,
+    RENDER_FRAME,
+    READ_COMMENTS,
+    ADD_COMMENT,
+]
+
+TOOLS = {tool.name: tool for tool in _ALL}
