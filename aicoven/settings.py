@@ -37,6 +37,7 @@ FIGMA_API_URL = env.text("FIGMA_API_URL", "https://api.figma.com").rstrip("/")
 FIGMA_IMAGE_ORIGINS = env.words("FIGMA_IMAGE_ORIGINS")
 FIGMA_CLIENT_ID = env.text("FIGMA_CLIENT_ID")
 FIGMA_CLIENT_SECRET = env.text("FIGMA_CLIENT_SECRET")
+FIGMA_OAUTH_SCOPES = env.words("FIGMA_OAUTH_SCOPES")
 ZEPLIN_API_URL = env.text("ZEPLIN_API_URL", "https://api.zeplin.dev").rstrip("/")
 
 # Django

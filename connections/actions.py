@@ -121,14 +121,13 @@ def choose(actor: Membership, pasted: str) -> Choice:
     """Choosing again what is already chosen only brings its name up to date."""
     require_manager(actor)
     candidate = lookups.look_up(actor, parse_link(pasted))
-    identity = {"vendor": candidate.link.vendor, "kind": candidate.kind, "key": candidate.link.key}
     with transaction.atomic():
         # The vendor took its time, in which the actor may have lost the role or the account.
         if not serving_accounts(actor).filter(pk=candidate.account.pk).exists():
             raise NotConnected("That account stopped serving in this coven just now.")
         require_manager(Membership.objects.get(pk=actor.pk))
         choice, created = actor.coven.choices.update_or_create(
-            **identity,
+            **candidate.identity,
             defaults={"name": candidate.name},
             create_defaults={"name": candidate.name, "chosen_with": candidate.account},
         )

@@ -35,6 +35,11 @@ class Candidate:
     def kind(self) -> ChoiceKind:
         return kind_of(self.link)
 
+    @property
+    def identity(self) -> dict[str, str]:
+        """What tells its choice from a coven's others."""
+        return {"vendor": self.link.vendor, "kind": self.kind, "key": self.link.key}
+
 
 def kind_of(link: FileLink | ProjectLink) -> ChoiceKind:
     return ChoiceKind.FILE if isinstance(link, FileLink) and link.vendor == Vendor.FIGMA else ChoiceKind.PROJECT
