@@ -39,6 +39,7 @@ FIGMA_CLIENT_ID = env.text("FIGMA_CLIENT_ID")
 FIGMA_CLIENT_SECRET = env.text("FIGMA_CLIENT_SECRET")
 FIGMA_OAUTH_SCOPES = env.words("FIGMA_OAUTH_SCOPES")
 ZEPLIN_API_URL = env.text("ZEPLIN_API_URL", "https://api.zeplin.dev").rstrip("/")
+ZEPLIN_IMAGE_ORIGINS = env.words("ZEPLIN_IMAGE_ORIGINS")
 
 # Django
 

@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from aicoven.covens.models import Coven, Membership, Role
 from connections import actions
 from connections.sandbox import FigmaSandbox
+from connections.sandbox.zeplin import ZeplinSandbox
 from tests.agents import Agent, connect
 
 PASSWORD = "correct horse battery"
@@ -58,3 +59,17 @@ def agent(transactional_db, owner, figma):
     actions.choose(owner, figma.sample.link())
     figma.log.clear()
     return Agent(owner)
+
+
+@pytest.fixture(scope="session")
+def zeplin_server():
+    with ZeplinSandbox() as server:
+        yield server
+
+
+@pytest.fixture
+def zeplin(zeplin_server, settings):
+    """The stand-in Zeplin as it starts, with the product pointed at it."""
+    settings.ZEPLIN_API_URL = zeplin_server.url
+    yield zeplin_server
+    zeplin_server.reset()
