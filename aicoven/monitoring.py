@@ -3,7 +3,7 @@
 import logging
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from django.conf import settings
 from django.db import DatabaseError, connection
@@ -47,8 +47,8 @@ def middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[
     return answer
 
 
-def observe_call(entry: AuditEntry, *, tool: str) -> None:
-    """`tool` is the entry's tool if there is such a one."""
+def observe_call(entry: AuditEntry, tools: Container[str], **kwargs: object) -> None:
+    tool = entry.tool if entry.tool in tools else "other"
     if logger.isEnabledFor(logging.INFO):
         facts = ("actor", "run_id", "source", "file_key", "version", "outcome", "milliseconds")
         fields = {"coven": entry.coven_id, "tool": tool} | {name: getattr(entry, name) for name in facts}
