@@ -1,0 +1,130 @@
+"""How few Tier 1 requests a stretch of reading costs."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import msgspec
+import pytest
+from django.db import connection
+
+from aicoven.errors import NotFound, RateLimited, TooLarge
+from connections import actions
+from connections.links import FileLink
+from connections.models import Cooldown
+from connections.sandbox import faults, sample
+from connections.sandbox.figma import limits
+from figma_tools.gate import Caller, Gate, VariablesNotServed
+from figma_tools.store import layers
+
+FRAMES = [f"1:{number}" for number in range(1, 9)]
+
+
+def frame(node_id):
+    texts = [{"id": f"{node_id}{n:03}", "type": "TEXT", "name": "x" * 200, "characters": "Hi"} for n in range(20)]
+    return {"id": node_id, "type": "FRAME", "name": f"Frame {node_id}", "children": texts}
+
+
+@pytest.fixture
+def file(agent, owner, figma):
+    pages = [
+        {
+            "id": f"0:{number + 1}",
+            "type": "CANVAS",
+            "name": "Page",
+            "children": [frame(one) for one in FRAMES[number::2]],
+        }
+        for number in range(2)
+    ]
+    file = figma.add_file({"document": {"id": "0:0", "type": "DOCUMENT", "name": "Document", "children": pages}})
+    actions.choose(owner, file.link())
+    figma.log.clear()
+    return file
+
+
+def test_repeats_and_layers_inside_a_held_frame_cost_nothing(read, file, figma):
+    for node_id in ["1:1"] * 7 + ["1:1005"]:
+        assert read(node_id, key=file.key).layer().id == node_id
+    assert figma.log.count(tier=1) == 1
+
+
+@pytest.mark.parametrize("order", [FRAMES * 7, sorted(FRAMES * 12)], ids=["in turn", "one by one"])
+def test_reads_across_eight_frames_cost_two_requests_on_starter(read, file, figma, order):
+    figma.settings.plan = limits.STARTER
+    for node_id in order:
+        assert read(node_id, key=file.key).layer().name == f"Frame {node_id}"
+    assert figma.log.count(tier=1) == 2
+
+
+def test_a_held_file_shows_that_a_node_is_missing(read, file, figma):
+    read(None, key=file.key)
+    with pytest.raises(NotFound, match="no layer 404:404"):
+        read("404:404", key=file.key)
+    assert figma.log.count(tier=1) == 1
+
+
+def test_concurrent_misses_make_one_fetch(read, file, figma):
+    figma.fail("*/nodes", faults.delay(0.1))
+
+    def name(_):
+        try:
+            return read("1:1", key=file.key).layer().name
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(name, range(8))) == {"Frame 1:1"}
+    assert figma.log.count(tier=1) == 1
+
+
+def test_a_slow_whole_file_finishes_in_the_background(read, file, figma, monkeypatch):
+    monkeypatch.setattr(layers, "PATIENCE_SECONDS", 0.05)
+    answered = threading.Event()
+    figma.on_request(f"/v1/files/{file.key}", lambda *_: answered.wait(10))
+    read("1:1", key=file.key)
+    assert read("1:2", key=file.key).layer().name == "Frame 1:2"
+    answered.set()
+    read(None, key=file.key)
+    read("1:3", key=file.key)
+    assert (figma.log.count(f"/v1/files/{file.key}"), figma.log.count("*/nodes")) == (1, 2)
+
+
+def test_a_file_too_large_for_figma_is_read_in_parts_and_not_asked_for_again(read, file, figma):
+    whole = msgspec.json.decode(read(None, key=file.key).json())
+    figma.settings.max_reply_bytes = 15_000
+    for name in ("Once", "Frame 1:1"):
+        figma.edit(file.key, "1:1", {"name": name})
+        parts = msgspec.json.decode(read(None, key=file.key).json())
+    assert parts == whole
+    assert sum(not request.query for request in figma.log.matching(f"/v1/files/{file.key}")) == 2
+
+
+def test_parts_read_before_a_rate_limit_are_not_read_again(read, file, figma):
+    figma.settings.max_reply_bytes = 30_000
+    figma.fail("*/nodes", faults.rate_limit(60), skip=1)
+    with pytest.raises(RateLimited):
+        read(None, key=file.key)
+    Cooldown.objects.all().delete()
+    figma.log.clear()
+    assert len(read(None, key=file.key).layer().children) == 2
+    assert figma.log.count(tier=1) == 1
+
+
+def test_reading_in_parts_is_bounded(read, file, figma, monkeypatch):
+    monkeypatch.setattr("figma_tools.store.parts.MAX_REQUESTS", 3)
+    figma.settings.max_reply_bytes = 15_000
+    with pytest.raises(TooLarge, match="even in parts"):
+        read(None, key=file.key)
+    assert figma.log.count(tier=1) == 4
+
+
+def test_a_plan_without_variables_is_remembered(agent, owner, file, figma):
+    for _ in range(2):
+        with pytest.raises(VariablesNotServed, match="Enterprise"):
+            Gate(Caller(owner)).open_figma(FileLink(file.key)).variables()
+    assert figma.log.count("*/variables/local") == 1
+
+
+def test_variables_are_read_once_for_each_state_of_the_file(agent, owner, figma):
+    for _ in range(2):
+        assert Gate(Caller(owner)).open_figma(FileLink(sample.KEY)).variables().variables.variables
+    assert figma.log.count("*/variables/local") == 1
