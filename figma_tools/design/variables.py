@@ -9,6 +9,8 @@ from msgspec.structs import replace
 
 from figma_tools.design.model import Color, Value
 
+MAX_COMPOSED_ALIASES = 16
+
 
 class Alias(Value):
     target: str  # a variable's id
@@ -66,6 +68,18 @@ class Variables:
         """The value at the end of the aliases. Each variable takes the first of `modes` it has, or its default."""
         return self._follow(Alias(variable_id), modes, frozenset())
 
+    def modes_behind(self, variable_id: str) -> Mapping[str, str]:
+        """The modes of the first collection along the variable's aliases that has several."""
+        value: VariableValue = Alias(variable_id)
+        visited = set()
+        while isinstance(value, Alias) and value.target in self.variables and value.target not in visited:
+            visited.add(value.target)
+            collection = self.collections.get(self.variables[value.target].collection_id)
+            if collection and len(collection.modes) > 1:
+                return collection.modes
+            value = self._value(value.target, ())
+        return {}
+
     def _follow(self, value: VariableValue, modes: tuple[str, ...], seen: frozenset[str]) -> Resolved:
         visited = set(seen)
         while isinstance(value, Alias):
@@ -92,9 +106,6 @@ class Variables:
         collection = self.collections.get(variable.collection_id)
         wanted = (*modes, collection.default_mode if collection else "", *variable.values)
         return next((variable.values[mode] for mode in wanted if mode in variable.values), Unresolved("missing"))
-
-
-MAX_COMPOSED_ALIASES = 16
 
 
 def _faded(color: Color, opacity: float) -> Color:

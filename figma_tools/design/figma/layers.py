@@ -19,7 +19,7 @@ from figma_tools.design.figma.geometry import (
     turned_pose,
 )
 from figma_tools.design.figma.paints import look_fields, look_of
-from figma_tools.design.figma.text import UNSTYLED, text_of, text_style_of
+from figma_tools.design.figma.text import UNSTYLED, lift_only_run, text_of, text_style_of
 from figma_tools.design.figma.wire import ODD_VALUE, AnyNode, Stub, decode_node, decode_stub, loads
 from figma_tools.design.model import NO_EXTRAS, PLAIN_LOOK, Box, Layer, Layout, Look, Placement, Text
 from figma_tools.design.tree import DRAWING, MAX_ICON_LAYERS, PATHS
@@ -71,6 +71,8 @@ class _Reader:
 
         look = self._look(node)
         text, resize = (None, "") if node.characters is None else self._text(node, look)
+        if text and len(text.runs) == 1:
+            text, look = lift_only_run(text, look)
         properties = node.component_properties or node.component_property_definitions
         references, variables = node.component_property_references, node.bound_variables
         extras = _tolerant(node, "details", NO_EXTRAS, extras_of, node) if any(extra_fields(node)) else NO_EXTRAS

@@ -11,8 +11,12 @@ from figma_tools.design.figma.paints import paints_of, style_name
 from figma_tools.design.figma.wire import AnyNode, keyword, loads
 from figma_tools.design.model import Font, Look, Run, Text
 
-CASES = {"ORIGINAL": "", "UPPER": "uppercase", "LOWER": "lowercase", "TITLE": "capitalize"} | {
-    "SMALL_CAPS_FORCED": "all-small-caps"
+CASES = {
+    "ORIGINAL": "",
+    "UPPER": "uppercase",
+    "LOWER": "lowercase",
+    "TITLE": "capitalize",
+    "SMALL_CAPS_FORCED": "all-small-caps",
 }
 DECORATIONS = {"NONE": "", "STRIKETHROUGH": "line-through"}
 LISTS = {"UNORDERED": "bullet", "ORDERED": "number"}
@@ -62,6 +66,13 @@ def text_of(node: AnyNode, style: TextStyle, look: Look, catalog: Catalog) -> Te
     return text
 
 
+def lift_only_run(text: Text, look: Look) -> tuple[Text, Look]:
+    """An override of every character is the layer's real style."""
+    run = text.runs[0]
+    lifted = replace(text, font=run.font, runs=text.runs if run.link else ())
+    return lifted, replace(look, fills=run.fills, fill_style=run.fill_style)
+
+
 def _font(style: dict[str, Any], name: str) -> Font:
     size = float(style.get("fontSize") or 0)
     case, decoration = style.get("textCase") or "ORIGINAL", style.get("textDecoration") or "NONE"
@@ -102,12 +113,10 @@ def _runs(node: AnyNode, style: TextStyle, base: Run, catalog: Catalog) -> tuple
     for character in node.characters or "":
         styled.append((styles[keys[unit] if unit < len(keys) else 0], character))
         unit += 2 if character > "\uffff" else 1  # the overrides are indexed by UTF-16 units
-    runs = tuple(
+    return tuple(
         replace(run, characters=LINE_BREAK.sub("\n", "".join(character for _, character in stretch)))
         for run, stretch in groupby(styled, key=lambda pair: pair[0])
     )
-    is_plain = len(runs) == 1 and not base.link and replace(runs[0], characters="") == base
-    return () if is_plain else runs
 
 
 def _overridden(base: Run, style: TextStyle, override: dict[str, Any], catalog: Catalog) -> Run:

@@ -1,0 +1,225 @@
+"""One walk over the layers that turns each into the parts of its line."""
+
+import re
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from figma_tools.design import styling
+from figma_tools.design.css import number
+from figma_tools.design.facts import (
+    Piece,
+    binding_facts,
+    detail_facts,
+    icon_colors,
+    join_facts,
+    pieces_of,
+    size_of,
+)
+from figma_tools.design.model import NO_EXTRAS, Gradient, Image, Layer, Look, Text
+from figma_tools.design.names import Names
+from figma_tools.design.quoting import quote
+from figma_tools.design.sight import EVERYTHING, Sight
+from figma_tools.design.tree import CONTAINERS, DRAWING, PATHS, is_icon, walk
+
+KINDS = {"RECTANGLE": "box", "CANVAS": "page", "BOOLEAN_OPERATION": "vector", "REGULAR_POLYGON": "polygon"}
+ORDINARY = DRAWING | {"TEXT", "TABLE_CELL"}
+AUTOMATIC_NAME = re.compile(
+    r"((frame|group|rectangle|ellipse|oval|line|vector|path|shape|polygon|star|union|subtract|intersect|exclude|text"
+    r"|image|mask group|combined shape|connector|table cell|svg)( ?\d+(\.\d+)?)?( copy( \d+)?)?|[0-9a-f-]{24,}( \d+)?)?",
+    re.IGNORECASE,
+)
+MAX_NAME = 200
+# A container with this many layers is worth reading or commenting on by itself. Ids inside instances are long.
+SIZEABLE, SIZEABLE_IN_INSTANCE = 8, 40
+
+
+class Row(Struct, eq=False):
+    layer: Layer
+    kind: str
+    name: str = ""
+    id: str = ""
+    size: str = ""
+    at: str = ""
+    styles: tuple[str, ...] = ()  # the facts in its brackets, in groups that other rows may share
+    text: tuple[Piece, ...] = ()
+    more: int = 0  # layers inside it that the depth leaves out
+    art: object = None  # equal for two rows only where they would export the same picture
+    children: list["Row"] = []
+    is_context: bool = False  # described on an earlier page, and here only to hold what follows
+
+
+@dataclass
+class Walk:
+    """Rows for a stretch of one root's layers. Visible layers are numbered in order from 0, the root."""
+
+    names: Names
+    depth: int | None
+    start: int
+    room: int
+    max_text: int | None
+    outline: bool
+    position: int = 0
+    too_deep: int = 0
+    texts_cut: int = 0
+    rows: list[Row] = field(default_factory=list)
+    _numbers: dict[float, str] = field(default_factory=dict)
+    _names: dict[str, str] = field(default_factory=dict)
+    _styles: dict[object, str] = field(default_factory=dict)
+
+    def visit(self, layer: Layer, parent: Layer | None, level: int, sight: Sight, instance: Layer | None) -> Row:
+        icon = is_icon(layer) if level else layer.type in PATHS
+        row = self._row(layer, parent, icon=icon)
+        row.is_context = self.position < self.start
+        if not row.is_context:
+            self.rows.append(row)
+        if not self.outline:
+            row.styles = self._style_groups(layer, parent, sight, icon=icon)
+        if layer.component:
+            instance = layer
+        if icon or (layer.look.fills and any(type(paint) is Image for paint in layer.look.fills)):
+            row.art = _art(layer, instance, icon=icon)
+        self.position += 1
+        if icon or not layer.children or level == self.depth:
+            self.position += layer.below
+            row.more = 0 if icon else layer.below
+            self.too_deep += row.more
+        else:
+            self._visit_children(row, level + 1, sight.inside(layer), instance)
+        if not row.is_context and (self.outline or not level or row.art or row.more or _is_landmark(layer)):
+            row.id = layer.id
+        return row
+
+    def _visit_children(self, row: Row, level: int, sight: Sight, instance: Layer | None) -> None:
+        for child in row.layer.children:
+            if child.hidden:
+                continue
+            if self.position + child.below < self.start:
+                self.position += child.below + 1
+            elif len(self.rows) >= self.room:
+                return
+            else:
+                row.children.append(self.visit(child, row.layer, level, sight, instance))
+            if child.look.mask and child.bounds:
+                sight = sight.within(child.bounds)
+
+    def _row(self, layer: Layer, parent: Layer | None, *, icon: bool) -> Row:
+        kind = "icon" if icon and layer.type in CONTAINERS else KINDS.get(layer.type) or layer.type.lower()
+        row = Row(layer, kind, self._name(layer))
+        if box := layer.box:
+            row.size = f"{self._number(box.width)}x{self._number(box.height)}"
+            if parent and not self.outline and (parent.layout is None or layer.placement.absolute):
+                at = f"@{self._number(box.x)},{self._number(box.y)}"
+                row.at = at if at != "@0,0" or parent.layout else ""
+        if layer.text and (layer.text.characters or layer.type == "TEXT"):
+            row.text = self._text(layer, layer.text)
+        return row
+
+    def _number(self, value: float) -> str:
+        return self._numbers.get(value) or self._numbers.setdefault(value, number(value, 1))
+
+    def _name(self, layer: Layer) -> str:
+        name = self._names.get(layer.name)
+        if name is None:
+            is_automatic = AUTOMATIC_NAME.fullmatch(layer.name) and not self.outline
+            shown = layer.name if len(layer.name) <= MAX_NAME else f"{layer.name[:MAX_NAME]}…"
+            name = self._names[layer.name] = "" if is_automatic else quote(shown)
+        if name and layer.text and _repeats_text(layer.name, layer.text.characters):
+            return ""
+        if layer.component and layer.component.name and layer.component.name != layer.name:
+            return f"{name} of {quote(layer.component.name)}".lstrip()
+        return quote(layer.name) if layer.component and layer.component.name else name
+
+    def _text(self, layer: Layer, text: Text) -> tuple[Piece, ...]:
+        cap = self.max_text
+        if cap is not None and len(text.characters) > cap:
+            self.texts_cut += 1
+            return (quote(text.characters[:cap]), ""), (f"<{len(text.characters) - cap} more characters>", "")
+        return ((quote(text.characters), ""),) if self.outline else pieces_of(layer, text, self.names)
+
+    def _style_groups(self, layer: Layer, parent: Layer | None, sight: Sight, *, icon: bool) -> tuple[str, ...]:
+        """Arrangement, font, paint and the rest: each tends to repeat apart from the others."""
+        text, look, variables, known = layer.text, layer.look, layer.variables, self._styles
+        paragraph = join_facts(styling.paragraph_facts(text, layer.placement)) if text else ""
+        key: object = (layer.placement, layer.layout, variables, paragraph, icon, parent is None)
+        if (arrangement := known.get(key)) is None:
+            arrangement = known[key] = self._arrangement(layer, paragraph, icon=icon, is_root=parent is None)
+        font: str | None = ""
+        if text and text.font and (font := known.get(key := (text.font, variables))) is None:
+            font = known[key] = join_facts(styling.font_facts(text.font, variables, self.names))
+        if (paint := known.get(key := (look, variables, icon))) is None:
+            shown = replace(look, clips=False) if icon else look
+            paint = join_facts(styling.look_facts(shown, size_of(layer), variables, self.names))
+            if not _has_gradient(look):  # a gradient's CSS depends on the layer's size
+                known[key] = paint
+        colors = icon_colors(layer, self.names) if icon and layer.type in CONTAINERS else ""
+        groups = (arrangement, font, paint, colors and f"colors {colors}", self._details(layer, icon=icon))
+        return tuple(filter(None, (*groups, _visibility(layer, parent, sight))))
+
+    def _arrangement(self, layer: Layer, paragraph: str, *, icon: bool, is_root: bool) -> str:
+        groups = [join_facts(styling.placement_facts(layer.placement)), paragraph]
+        if layer.layout and not icon:
+            groups.append(join_facts(styling.layout_facts(layer.layout, layer.variables, self.names)))
+        return "; ".join(filter(None, groups))
+
+    def _details(self, layer: Layer, *, icon: bool) -> str:
+        facts: list[tuple[str, str]] = []
+        if layer.rotation or layer.flipped or layer.size_unknown or layer.variables or layer.extras is not NO_EXTRAS:
+            # How a drawing was put together says nothing to someone who exports it.
+            facts += [fact for fact in detail_facts(layer, self.names) if not (icon and fact[0] == "shape")]
+        if layer.bound_properties and not _in_instance(layer):
+            facts += binding_facts(layer)
+        if layer.hidden_below:
+            facts += [
+                ("optional", f"{quote(child.name)} if {quote(name)}")
+                for child in layer.children
+                if child.hidden
+                for bound, name in child.bound_properties
+                if bound == "visible"
+            ]
+        return join_facts(iter(facts)) if facts else ""
+
+
+def walk_rows(root: Layer, walk: Walk) -> Row:
+    return walk.visit(root, None, 0, EVERYTHING, None)
+
+
+def _visibility(layer: Layer, parent: Layer | None, sight: Sight) -> str:
+    if layer.text and layer.text.characters and sight.hides(layer, layer.text):
+        return "unseen"
+    if layer.hidden:
+        return "hidden"
+    is_out = layer.bounds and sight.misses(layer.bounds)
+    return "clipped away" if is_out and not (parent and parent.bounds and sight.misses(parent.bounds)) else ""
+
+
+def _repeats_text(name: str, characters: str) -> bool:
+    """Figma names a text layer after its first words until someone renames it."""
+    if name == characters:
+        return True
+    return " ".join(characters[: 2 * len(name)].split()).startswith(" ".join(name.rstrip("….").split()))
+
+
+def _has_gradient(look: Look) -> bool:
+    return any(isinstance(paint, Gradient) for paint in (*look.fills, *(look.stroke.paints if look.stroke else ())))
+
+
+def _in_instance(layer: Layer) -> bool:
+    return ";" in layer.id
+
+
+def _is_landmark(layer: Layer) -> bool:
+    """Whether an agent might read, comment on or follow a connector to this layer."""
+    if _in_instance(layer):
+        return layer.below >= SIZEABLE_IN_INSTANCE
+    return layer.below >= SIZEABLE or layer.type in ("INSTANCE", "COMPONENT") or layer.type not in ORDINARY
+
+
+def _art(layer: Layer, instance: Layer | None, *, icon: bool) -> object:
+    if not icon:
+        return tuple(paint for paint in layer.look.fills if isinstance(paint, Image))
+    if not (instance and instance.component):  # paths aren't read, so only a shared component shows two to be alike
+        return layer.id
+    parts = tuple((part.name, part.look, part.component) for part in walk(layer))
+    return instance.component.id, layer.id.rpartition(";")[2] if layer is not instance else "", parts

@@ -1,0 +1,66 @@
+"""What a person looking at a design can see of it. Words that nobody sees may be meant for the agent alone."""
+
+import math
+from typing import NamedTuple
+
+from figma_tools.design.facts import MIN_VISIBLE_OPACITY, is_unreadable
+from figma_tools.design.model import Box, Layer, Text
+
+MIN_LEGIBLE_BOX = 2
+
+
+class Sight(NamedTuple):
+    """The part of the page that a layer's ancestors leave in view, and the opacity they give it."""
+
+    left: float = -math.inf
+    top: float = -math.inf
+    right: float = math.inf
+    bottom: float = math.inf
+    opacity: float = 1
+
+    def within(self, bounds: Box) -> "Sight":
+        return Sight(
+            max(self.left, bounds.x),
+            max(self.top, bounds.y),
+            min(self.right, bounds.x + bounds.width),
+            min(self.bottom, bounds.y + bounds.height),
+            self.opacity,
+        )
+
+    def inside(self, layer: Layer) -> "Sight":
+        """What is left for the layer's children."""
+        look, sight = layer.look, self
+        if layer.bounds and look.clips:
+            sight = sight.within(layer.bounds)
+        if look.scrolls and layer.bounds and not self.misses(layer.bounds):  # the rest can be scrolled to
+            if "x" in look.scrolls:
+                sight = sight._replace(left=-math.inf, right=math.inf)
+            if "y" in look.scrolls:
+                sight = sight._replace(top=-math.inf, bottom=math.inf)
+        if look.opacity != 1 or layer.hidden:
+            sight = sight._replace(opacity=0 if layer.hidden else sight.opacity * look.opacity)
+        return sight
+
+    def misses(self, bounds: Box) -> bool:
+        left, top, right, bottom, _ = self
+        return bounds.x > right or bounds.y > bottom or bounds.x + bounds.width < left or bounds.y + bounds.height < top
+
+    def hides(self, layer: Layer, text: Text) -> bool:
+        look = layer.look
+        if layer.hidden or self.opacity * look.opacity < MIN_VISIBLE_OPACITY:
+            return True
+        if layer.bounds and self != EVERYTHING:
+            left, top, right, bottom, _ = self.within(layer.bounds)
+            if min(right - left, bottom - top) < MIN_LEGIBLE_BOX and self._cuts(layer.bounds):
+                return True
+        stroked = look.stroke is not None
+        if text.runs:
+            return all(is_unreadable(run.font, run.fills, stroked=stroked) for run in text.runs)
+        return is_unreadable(text.font, look.fills, stroked=stroked)
+
+    def _cuts(self, bounds: Box) -> bool:
+        """Text overflows a box that is too small for it, so a small box alone hides nothing."""
+        return self.within(bounds)[:4] != EVERYTHING.within(bounds)[:4]
+
+
+EVERYTHING = Sight()

@@ -1,0 +1,154 @@
+"""From stored nodes to layers. Zeplin's API has no auto layout, constraints, hidden layers or outlines of shapes."""
+
+import math
+from itertools import groupby
+
+import msgspec
+
+from figma_tools.design.figma.text import LINE_BREAK
+from figma_tools.design.model import (
+    Blur,
+    Box,
+    Color,
+    Effect,
+    Extras,
+    Font,
+    Gradient,
+    Layer,
+    Look,
+    Paint,
+    Point,
+    Run,
+    Shadow,
+    Solid,
+    Stroke,
+    Text,
+    Unknown,
+)
+from figma_tools.design.zeplin import wire
+from figma_tools.design.zeplin.nodes import Node
+
+CENTRED: tuple[Point, Point, Point] = ((0.5, 0.5), (0.5, 0), (1, 0.5))
+
+
+def parse_layer(json: bytes) -> Layer:
+    return _layer(msgspec.json.decode(json, type=Node))
+
+
+def _layer(node: Node) -> Layer:
+    layer, rect = node.layer, node.layer.rect
+    text, text_fills = (None, ()) if layer.content is None else _text(layer.content, layer.text_styles)
+    return Layer(
+        node.id,
+        node.type,
+        layer.name,
+        bounds=node.bounds,
+        box=Box(rect.x, rect.y, rect.width, rect.height) if node.bounds else None,
+        rotation=-layer.rotation or 0,  # Zeplin's own CSS export negates it
+        look=_look(layer, text_fills),
+        text=text,
+        component=node.component,
+        extras=Extras(
+            shape="exportable" if layer.exportable else "",
+            annotations=(node.description,) if node.description else (),
+            unread=("further borders",) if len(layer.borders) > 1 else (),
+        ),
+        children=tuple(map(_layer, node.children + node.unread)),
+    )
+
+
+def _look(layer: wire.Layer, text_fills: tuple[Paint, ...]) -> Look:
+    effects: list[Effect] = [
+        Shadow(_color(one.color), one.offset_x, one.offset_y, one.blur_radius, one.spread, one.type == "inner")
+        for one in layer.shadows
+    ]
+    if layer.blur and layer.blur.radius:
+        effects.append(Blur(layer.blur.radius, backdrop=layer.blur.type == "background"))
+    radius = layer.border_radius
+    return Look(
+        fills=tuple(_paint(fill, layer.rect) for fill in layer.fills) or text_fills,
+        stroke=_stroke(layer.borders[-1], layer.rect) if layer.borders else None,
+        radii=(radius, radius, radius, radius),
+        effects=tuple(effects),
+        opacity=layer.opacity,
+        blend=_blend(layer.blend_mode),
+    )
+
+
+def _stroke(border: wire.Border, rect: wire.Rect) -> Stroke | None:
+    width = border.thickness
+    return Stroke((_paint(border.fill, rect),), (width, width, width, width), border.position) if border.fill else None
+
+
+def _paint(fill: wire.Fill, rect: wire.Rect) -> Paint:
+    if fill.type == "color" and fill.color:
+        return Solid(_color(fill.color), _blend(fill.blend_mode))
+    gradient = fill.gradient
+    if fill.type != "gradient" or not gradient or not gradient.color_stops:
+        return Unknown(fill.type.upper())
+    if gradient.type not in ("linear", "radial", "angular"):
+        return Unknown(f"GRADIENT_{gradient.type.upper()}")
+    stops = tuple((stop.position, _color(stop.color, gradient.opacity)) for stop in gradient.color_stops)
+    handles = _line(gradient.angle, rect) if gradient.type == "linear" else CENTRED
+    return Gradient(gradient.type, handles, stops, _blend(fill.blend_mode))
+
+
+def _line(angle: float, rect: wire.Rect) -> tuple[Point, Point, Point]:
+    """The handles of CSS's gradient line at this angle."""
+    width, height = rect.width or 1, rect.height or 1
+    across, down = math.sin(math.radians(angle)), -math.cos(math.radians(angle))
+    reach = (abs(width * across) + abs(height * down)) / 2
+
+    def at(along: float, aside: float) -> Point:
+        return 0.5 + (along * across - aside * down) / width, 0.5 + (along * down + aside * across) / height
+
+    return at(-reach, 0), at(reach, 0), at(-reach, reach)
+
+
+def _color(color: wire.Color, opacity: float = 1) -> Color:
+    return Color.from_channels(color.r / 255, color.g / 255, color.b / 255, color.a * opacity)
+
+
+def _blend(mode: str) -> str:
+    return "" if mode == "normal" else mode
+
+
+def _text(content: str, spans: tuple[wire.Span, ...]) -> tuple[Text, tuple[Paint, ...]]:
+    """The text and its colour. The style that covers most of it is its own."""
+    characters = LINE_BREAK.sub("\n", content)
+    if not spans:
+        return Text(characters), ()
+    base = max(spans, key=lambda span: span.range.length or 0).style
+    runs = tuple(
+        Run(LINE_BREAK.sub("\n", "".join(character for _, character in stretch)), _font(style), _ink(style))
+        for style, stretch in groupby(_styled(content, spans, base), key=lambda pair: pair[0])
+    )
+    return Text(characters, _font(base), runs if len(runs) > 1 else (), align=base.text_align), _ink(base)
+
+
+def _styled(content: str, spans: tuple[wire.Span, ...], base: wire.TextStyle) -> list[tuple[wire.TextStyle, str]]:
+    """Ranges are taken to count UTF-16 units, as the design tools that export to Zeplin do."""
+    waiting = sorted(spans, key=lambda span: span.range.location, reverse=True)
+    styled, unit, style, end = [], 0, base, math.inf
+    for character in content:
+        while waiting and waiting[-1].range.location <= unit:
+            span = waiting.pop()
+            style, end = span.style, span.range.location + (span.range.length or math.inf)
+        styled.append((style if unit < end else base, character))
+        unit += 2 if character > "\uffff" else 1
+    return styled
+
+
+def _font(style: wire.TextStyle) -> Font:
+    return Font(
+        family=style.font_family,
+        size=style.font_size,
+        weight=style.font_weight,
+        italic=style.font_style in ("italic", "oblique"),
+        line_height=style.line_height or None,
+        letter_spacing=style.letter_spacing,
+    )
+
+
+def _ink(style: wire.TextStyle) -> tuple[Paint, ...]:
+    return (Solid(_color(style.color)),) if style.color else ()

@@ -1,0 +1,125 @@
+"""A screen version as Zeplin sends it. Its description requires little, so nearly everything has a default."""
+
+from msgspec import Struct
+
+
+class Wire(Struct, frozen=True, omit_defaults=True):
+    pass
+
+
+class Color(Wire):
+    r: float = 0  # 0 to 255
+    g: float = 0
+    b: float = 0
+    a: float = 1  # 0 to 1
+
+
+class Stop(Wire):
+    color: Color
+    position: float
+
+
+class Gradient(Wire):
+    type: str = "linear"
+    angle: float = 180
+    opacity: float = 1
+    color_stops: tuple[Stop, ...] = ()
+
+
+class Fill(Wire):
+    type: str = "color"
+    color: Color | None = None
+    gradient: Gradient | None = None
+    blend_mode: str = "normal"
+
+
+class Border(Wire):
+    position: str = "center"
+    thickness: float = 1
+    fill: Fill | None = None
+
+
+class Shadow(Wire):
+    type: str = "outer"
+    offset_x: float = 0
+    offset_y: float = 0
+    blur_radius: float = 0
+    spread: float = 0
+    color: Color = Color()
+
+
+class Blur(Wire):
+    type: str = "gaussian"
+    radius: float = 0
+
+
+class TextStyle(Wire):
+    font_family: str = ""
+    font_size: float = 0
+    font_weight: float = 400
+    font_style: str = "normal"
+    line_height: float | None = None
+    letter_spacing: float = 0
+    text_align: str = "left"
+    color: Color | None = None
+
+
+class Range(Wire):
+    location: float = 0
+    length: float | None = None
+
+
+class Span(Wire):
+    range: Range = Range()
+    style: TextStyle = TextStyle()
+
+
+class Position(Wire):
+    x: float = 0
+    y: float = 0
+
+
+class Rect(Wire):
+    x: float = 0
+    y: float = 0
+    width: float = 0
+    height: float = 0
+    absolute: Position | None = None
+
+
+class Layer(Wire):
+    id: str = ""
+    source_id: str = ""
+    type: str = ""
+    name: str = ""
+    rect: Rect = Rect()
+    fills: tuple[Fill, ...] = ()
+    borders: tuple[Border, ...] = ()
+    shadows: tuple[Shadow, ...] = ()
+    blur: Blur | None = None
+    opacity: float = 1
+    blend_mode: str = "normal"
+    border_radius: float = 0
+    rotation: float = 0
+    exportable: bool = False
+    content: str | None = None
+    text_styles: tuple[Span, ...] = ()
+    component_name: str = ""
+    layers: tuple["Layer", ...] = ()
+
+
+class Thumbnails(Wire):
+    large: str = ""
+
+
+class Version(Wire):
+    id: str
+    width: float
+    height: float
+    layers: tuple[Layer, ...]
+    created: int = 0
+    source: str = ""
+    density_scale: float = 1
+    background_color: Color | None = None
+    image_url: str = ""
+    thumbnails: Thumbnails = Thumbnails()
