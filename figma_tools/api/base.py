@@ -25,9 +25,17 @@ def json_response(body: object, status: int = 200) -> HttpResponse:
     return HttpResponse(msgspec.json.encode(body), "application/json", status, headers=headers)
 
 
+def error_fields(error: AICovenError) -> dict[str, Any]:
+    return {"kind": error.kind, "message": str(error), "retry_after": error.retry_after}
+
+
+def error_text(error: AICovenError) -> str:
+    """A failure as a model reads it."""
+    return f"{error.kind}: {error}"
+
+
 def error_response(error: AICovenError) -> HttpResponse:
-    body = {"kind": error.kind, "message": str(error), "retry_after": error.retry_after}
-    response = json_response({"error": body}, error.status)
+    response = json_response({"error": error_fields(error)}, error.status)
     if error.retry_after is not None:
         response["Retry-After"] = str(error.retry_after)
     if isinstance(error, Unauthenticated):

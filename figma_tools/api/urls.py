@@ -1,9 +1,11 @@
 from django.urls import path
 
-from figma_tools.api import rest
+from figma_tools.api import mcp, rest
 
 app_name = "api"
 urlpatterns = [
+    path("mcp", mcp.serve, name="mcp"),
+    path("mcp/", mcp.serve),  # a redirect would lose the POST
     path("api/v1/tools", rest.ToolList.as_view(), name="tools"),
     path("api/v1/tools/<str:name>", rest.ToolCall.as_view(), name="tool"),
     path("api/v1/runs", rest.Runs.as_view(), name="runs"),
