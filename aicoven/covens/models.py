@@ -113,10 +113,32 @@ class AuditEntry(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["coven", "-id"], name="entries_of_coven"),
-            models.Index(fields=["user", "coven", "-id"], name="entries_of_member"),
-            models.Index(fields=["run_id"], name="entries_of_run"),
+            # One for each filter of the Activity page, in the order that the page lists.
+            models.Index(fields=["coven", "at"], name="entries_of_coven"),
+            models.Index(fields=["user", "coven", "at"], name="entries_of_member"),
+            models.Index(fields=["run_id", "coven", "at"], name="entries_of_run"),
+            models.Index(fields=["coven", "key_id", "at"], name="entries_of_key"),
+            models.Index(fields=["coven", "tool", "at"], name="entries_of_tool"),
+            models.Index(fields=["coven", "file_key", "at"], name="entries_of_file"),
+            models.Index(fields=["coven", "at", "outcome"], condition=~models.Q(outcome="ok"), name="entries_refused"),
         ]
+
+
+class DailyUsage(models.Model):
+    """One UTC day of a coven's calls, added up so that the chart needn't read every entry."""
+
+    coven = models.ForeignKey(Coven, models.CASCADE, related_name="usage", db_index=False)
+    day = models.DateField()
+    counted_until = models.DateTimeField()  # the coven's latest one says where counting goes on
+    calls = models.PositiveBigIntegerField(default=0)
+    refusals = models.PositiveBigIntegerField(default=0)
+    tier1 = models.PositiveBigIntegerField(default=0)
+    tier2 = models.PositiveBigIntegerField(default=0)
+    tier3 = models.PositiveBigIntegerField(default=0)
+    saved = models.PositiveBigIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["coven", "day"], name="one_usage_per_day")]
 
 
 class Lease(models.Model):
