@@ -214,5 +214,8 @@ def served(*options: str, designs: Path | None = None, **settings: str) -> Itera
             place.declare(list(figma.links.values()))
             key = place.create_key()
             headers = {"Authorization": f"Bearer {key}"}
-            with place.serve(*options) as server, httpx.Client(base_url=server.url, headers=headers, timeout=120) as client:
+            with (
+                place.serve(*options) as server,
+                httpx.Client(base_url=server.url, headers=headers, timeout=120) as client,
+            ):
                 yield Bench(figma, place, server, server.url, key, client)

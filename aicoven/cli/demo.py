@@ -12,6 +12,7 @@ from pathlib import Path
 from aicoven.cli.serve import claim_address, run, run_jobs, run_web
 from aicoven.cli.startup import start
 from connections.sandbox import FigmaSandbox, sample
+from connections.sandbox.zeplin import ZeplinSandbox
 
 OUR_SETTINGS = ("AICOVEN_", "FIGMA_", "ZEPLIN_", "DATABASE_URL", "EMAIL_URL")
 USERNAME = "demo"
@@ -27,12 +28,13 @@ def demo(*, port: int, designs: Path | None) -> None:
         tempfile.TemporaryDirectory(prefix="aicoven-demo-") as folder,
         chdir(folder),
         FigmaSandbox(designs=designs) as figma,
+        ZeplinSandbox() as zeplin,
     ):
-        os.environ.update(AICOVEN_DATA_DIR=folder, **settings_for(figma))
+        os.environ.update(AICOVEN_DATA_DIR=folder, ZEPLIN_API_URL=zeplin.url, **settings_for(figma))
         start()
-        link, key = _furnish(figma)
+        link, key = _furnish(figma, zeplin)
         services = {"web server": partial(run_web, address, 1), "job worker": run_jobs}
-        run(services, address, _greeting(address.url, link, key, figma))
+        run(services, address, partial(_greeting, address.url, link, key, figma))
 
 
 def settings_for(figma: FigmaSandbox) -> dict[str, str]:
@@ -41,11 +43,10 @@ def settings_for(figma: FigmaSandbox) -> dict[str, str]:
         "FIGMA_IMAGE_ORIGINS": figma.url,
         "FIGMA_CLIENT_ID": figma.app.client_id,
         "FIGMA_CLIENT_SECRET": figma.app.client_secret,
-        "ZEPLIN_API_URL": figma.url,
     }
 
 
-def _furnish(figma: FigmaSandbox) -> tuple[str, str]:
+def _furnish(figma: FigmaSandbox, zeplin: ZeplinSandbox) -> tuple[str, str]:
     """A user with a coven, set up as the pages would do it. Gives the user's one-time link and a key."""
     from django.contrib.auth.models import User
 
@@ -60,6 +61,8 @@ def _furnish(figma: FigmaSandbox) -> tuple[str, str]:
     actions.choose(owner, figma.sample.link())
     for folder in {file.folder.link for file in figma.recorded.values() if file.folder}:
         actions.choose(owner, folder)
+    actions.serve_in(owner, actions.connect_token(user, "zeplin", zeplin.owner.token))
+    actions.choose(owner, zeplin.sample.link)
     return password_link(user), create_key(owner, name="Demo key")[1]
 
 
@@ -67,7 +70,7 @@ def _greeting(url: str, link: str, key: str, figma: FigmaSandbox) -> str:
     body = json.dumps({"link": figma.sample.link(sample.DESKTOP), "image": False})
     headers = f"-H 'Authorization: Bearer {key}' -H 'Content-Type: application/json'"
     return f"""AICoven's demo is serving at {url}
-Figma is played by a stand-in, and everything is deleted when you press Ctrl-C.
+Figma and Zeplin are played by stand-ins, and everything is deleted when you press Ctrl-C.
 
 Choose a password and sign in as "{USERNAME}":
 {link}

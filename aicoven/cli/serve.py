@@ -48,13 +48,13 @@ def serve(*, host: str, port: int, workers: int, only: str | None, accept_lost_k
     start()
     _check_credentials(accept_lost_keys)
     if address is None:
-        run({"job worker": run_jobs}, None, "AICoven's job worker is running.")
+        run({"job worker": run_jobs}, None, lambda: "AICoven's job worker is running.")
         return
     services: dict[str, Callable[[], None]] = {"web server": partial(run_web, address, workers)}
     if only is None:
         services["job worker"] = run_jobs
     write_whole(settings.AICOVEN_DATA_DIR / ADDRESS_FILE, settings.AICOVEN_URL)
-    run(services, address, _greeting(address))
+    run(services, address, partial(_greeting, address))
 
 
 def claim_address(host: str, port: int) -> Address:
@@ -72,13 +72,12 @@ def claim_address(host: str, port: int) -> Address:
     return address
 
 
-def run(services: Mapping[str, Callable[[], None]], address: Address | None, greeting: str) -> None:
+def run(services: Mapping[str, Callable[[], None]], address: Address | None, greet: Callable[[], str]) -> None:
     from aicoven.cli.jobs import install_schedules
 
-    with alone():
+    with alone():  # which also closes the connection, so that the forks don't share it
         install_schedules()
-    connection.close()  # a connection can't be shared with the forks
-    supervise(services, is_ready=lambda: address is None or _answers(address), greeting=greeting)
+    supervise(services, is_ready=lambda: address is None or _answers(address), greet=greet)
 
 
 def run_web(address: Address, workers: int) -> None:
@@ -150,4 +149,5 @@ def _greeting(address: Address) -> str:
         lines.append("To reach it from other machines, set AICOVEN_URL to the address that they use.")
     if link := first_user_link():
         lines.append(f"\nCreate the first user at this one-time link:\n{link}")
+    connection.close()
     return "\n".join(lines)
