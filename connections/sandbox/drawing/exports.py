@@ -8,7 +8,7 @@ from PIL import Image
 
 from connections.sandbox.drawing import raster, svg
 from connections.sandbox.drawing.paints import Assets, shown
-from connections.sandbox.drawing.shapes import Box, extent, scaled
+from connections.sandbox.drawing.shapes import Box, drawn_bounds, extent, scaled
 from connections.sandbox.messages import Json
 
 MAX_PIXELS = 32_000_000
@@ -48,8 +48,7 @@ def _bounds(node: Json, options: Export) -> Json | None:
         return None
     if node.get("type") == "CANVAS":
         return _around([bounds for child in shown(node, "children") if (bounds := _bounds(child, options))])
-    drawn = None if options.absolute_bounds else node.get("absoluteRenderBounds")
-    return drawn or node.get("absoluteBoundingBox")
+    return node.get("absoluteBoundingBox") if options.absolute_bounds else drawn_bounds(node)
 
 
 def _around(boxes: list[Json]) -> Json | None:

@@ -69,6 +69,7 @@ def _gradient(paint: Json, box: Box, region: Box) -> Image.Image:
     width, height = (max(side, 1) for side in box.size)
     x0, y0 = (region.left - box.left) / width - start["x"], (region.top - box.top) / height - start["y"]
     length = math.hypot(dx, dy) or 1
+    matrix: tuple[float, ...]
     if paint["type"] == "GRADIENT_LINEAR":
         step = 256 / length**2
         source = RAMP

@@ -7,7 +7,16 @@ from PIL import Image, ImageChops, ImageFilter
 
 from connections.sandbox.drawing.lettering import overflow, text_mask
 from connections.sandbox.drawing.paints import Assets, faded, pixels, rgba, shown
-from connections.sandbox.drawing.shapes import Box, Corners, corners_of, path_mask, rounded_mask, scaled, widened
+from connections.sandbox.drawing.shapes import (
+    Box,
+    Corners,
+    corners_of,
+    drawn_bounds,
+    path_mask,
+    rounded_mask,
+    scaled,
+    widened,
+)
 from connections.sandbox.messages import Json
 
 VECTORS = {"VECTOR", "STAR", "REGULAR_POLYGON", "BOOLEAN_OPERATION"}
@@ -54,10 +63,11 @@ def _draw_children(canvas: Canvas, node: Json) -> None:
 
 
 def _draw_node(canvas: Canvas, node: Json) -> None:
-    if not node.get("absoluteBoundingBox") or node.get("isMask"):
+    drawn = drawn_bounds(node)
+    if not drawn or not node.get("absoluteBoundingBox") or node.get("isMask"):
         return
     box = scaled(node["absoluteBoundingBox"], canvas.scale)
-    reach = scaled(node.get("absoluteRenderBounds") or node["absoluteBoundingBox"], canvas.scale).grown(1)
+    reach = scaled(drawn, canvas.scale).grown(1)
     region, opacity = reach.within(canvas.clip), node.get("opacity", 1)
     if region.empty or max(box.size) == 0:
         return

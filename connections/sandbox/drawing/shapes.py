@@ -45,6 +45,12 @@ class Box(NamedTuple):
         return self.moved(-other.left, -other.top)
 
 
+def drawn_bounds(node: Json) -> Json | None:
+    # Figma sometimes sends render bounds whose every number is null.
+    drawn = node.get("absoluteRenderBounds")
+    return drawn if drawn and None not in drawn.values() else node.get("absoluteBoundingBox")
+
+
 def scaled(bounds: Json, scale: float) -> Box:
     left, top = round(bounds["x"] * scale), round(bounds["y"] * scale)
     return Box(left, top, left + round(bounds["width"] * scale), top + round(bounds["height"] * scale))
@@ -63,7 +69,7 @@ def widened(corners: Corners, by: int) -> Corners:
 
 
 def rounded_mask(box: Box, corners: Corners, region: Box) -> Image.Image:
-    """The part of a rounded box that lies in `region`. Only its corners are supersampled, which keeps big ones quick."""
+    """The part of a rounded box that lies in `region`. For speed, only its corners are supersampled."""
     mask, box = Image.new("L", region.size), box.seen_from(region)
     if box.empty:
         return mask

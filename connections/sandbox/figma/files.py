@@ -124,7 +124,7 @@ class File:
         now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         pin = {"node_id": node_id, "node_offset": {"x": 0, "y": 0}} if node_id else {"x": 0, "y": 0}
         with self._lock:
-            comment = {
+            comment: Json = {
                 "id": str(next(_comment_ids)),
                 "uuid": None,
                 "file_key": self.key,

@@ -5,7 +5,7 @@ import hashlib
 import re
 import threading
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -40,12 +40,15 @@ class Recording:
 
     def __init__(self, read: Callable[[], bytes]) -> None:
         self._read = read
+        self._header: Header | None = None
         self._document: Document | None = None
         self._lock = threading.Lock()
 
-    @cached_property
+    @property
     def header(self) -> Header:
-        return msgspec.json.decode(self._read(), type=Header)
+        with self._lock:
+            self._header = self._header or msgspec.json.decode(self._read(), type=Header)
+            return self._header
 
     @property
     def document(self) -> Document:

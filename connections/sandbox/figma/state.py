@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 
 from connections.sandbox.figma.errors import err
 from connections.sandbox.figma.files import File, Folder, Revision
@@ -31,18 +31,13 @@ class Replies:
     """Encoded bodies, so that asking again costs only the sending."""
 
     def __init__(self) -> None:
-        self._bodies: LRUCache[Hashable, bytes] = LRUCache(MAX_CACHED_BYTES, getsizeof=len)
-        self._lock = threading.Lock()
-
-    def get(self, key: Hashable, make: Callable[[], bytes]) -> bytes:
-        with self._lock:
-            body = self._bodies.get(key)
-        if body is None:
-            body = make()
-            if len(body) <= MAX_CACHED_BYTES:
-                with self._lock:
-                    self._bodies[key] = body
-        return body
+        # With a condition, calls that arrive together wait for one encoding instead of each making its own.
+        memoize = cached(
+            LRUCache[Hashable, bytes](MAX_CACHED_BYTES, getsizeof=len),
+            key=lambda key, make: key,
+            condition=threading.Condition(),
+        )
+        self.get: Callable[[Hashable, Callable[[], bytes]], bytes] = memoize(lambda key, make: make())
 
 
 @dataclass

@@ -85,7 +85,7 @@ def _distribute(node: Json, axis: Axis, position: float, room: float) -> None:
 
 def _finish(node: Json, *, in_flow: bool) -> None:
     """Add the fields that Figma derives, and drop the sizing of layers that auto layout does not touch."""
-    box, shadow = _box(node), next(iter(node["effects"]), {"radius": 0, "offset": {"y": 0}})
+    box, shadow = _box(node), (node["effects"] or [{"radius": 0, "offset": {"y": 0}}])[0]
     reach = shadow["radius"] + (node["strokeWeight"] / 2 if node["strokeAlign"] == "CENTER" else 0)
     node["absoluteRenderBounds"] = {
         "x": box["x"] - reach,
