@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from aicoven import crypto
@@ -50,6 +51,10 @@ def create_key(
 def revoke_key(key: ApiKey, *, actor: Membership) -> None:
     if ApiKey.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=timezone.now()):
         record_change("key.revoked", coven=actor.coven, user=actor.user, name=key.name, kind=key.kind)
+
+
+def live_keys(keys: QuerySet[ApiKey]) -> QuerySet[ApiKey]:
+    return keys.filter(revoked_at=None).exclude(expires_at__lte=timezone.now())
 
 
 def find_key(secret: str) -> ApiKey:

@@ -1,10 +1,24 @@
 from django.urls import path
 
-from figma_tools.views import overview
+from figma_tools.views import activity, keys, on_me, overview, people, try_it, usage
 
 app_name = "tools"
 
 urlpatterns = [
     path("", overview.home, name="home"),
+    path("settings/profile/delete/", people.delete_user, name="delete_user"),
     path("covens/<uuid:coven_id>/", overview.overview, name="overview"),
+    path("covens/<uuid:coven_id>/first-call/", overview.first_call, name="first_call"),
+    path("covens/<uuid:coven_id>/try/", try_it.try_it, name="try_it"),
+    path("covens/<uuid:coven_id>/keys/", keys.show, name="keys"),
+    path("covens/<uuid:coven_id>/keys/new/", keys.create, name="new_key"),
+    path("covens/<uuid:coven_id>/keys/loops/", keys.allow_loops, name="allow_loops"),
+    path("covens/<uuid:coven_id>/keys/<uuid:key_id>/revoke/", keys.revoke, name="revoke_key"),
+    path("covens/<uuid:coven_id>/keys/<uuid:key_id>/first-call/", overview.first_call, name="first_call_of_key"),
+    path("covens/<uuid:coven_id>/members/", people.members, name="members"),
+    path("covens/<uuid:coven_id>/activity/", activity.activity, name="activity"),
+    path("covens/<uuid:coven_id>/activity/export/", activity.export, name="export_activity"),
+    path("covens/<uuid:coven_id>/activity/runs/<uuid:run_id>/", activity.run, name="run"),
+    path("covens/<uuid:coven_id>/usage/", usage.usage, name="usage"),
+    path("covens/<uuid:coven_id>/on-me", on_me.on_me, name="on_me"),
 ]

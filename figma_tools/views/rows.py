@@ -1,0 +1,73 @@
+"""Entries as people read them."""
+
+from dataclasses import dataclass
+
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from aicoven.covens.models import AuditEntry, Level, Membership
+from aicoven.errors import NotChosen
+from connections.access import can_manage
+from connections.links import FileLink
+from figma_tools.views.file_names import file_names
+
+# Any other action reads well enough as its own name: "Key created".
+_TITLES = {
+    "choice.added": "Chosen",
+    "choice.removed": "No longer chosen",
+    "level.changed": "“Agents can” changed",
+    "posting.allowed": "Agreed to comments",
+    "posting.stopped": "Withdrew from comments",
+    "signing.changed": "Comment suffix changed",
+    "loops.allowed": "Loop keys allowed",
+    "loops.stopped": "Loop keys stopped",
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    entry: AuditEntry
+    file_name: str
+    choose_url: str  # where an owner can choose the file that was refused
+
+    @property
+    def is_call(self) -> bool:
+        return self.entry.action == AuditEntry.CALL
+
+    @property
+    def title(self) -> str:
+        return _TITLES.get(self.entry.action) or in_words(self.entry.action)
+
+    @property
+    def outcome(self) -> str:
+        return in_words(self.entry.outcome)
+
+    @property
+    def facts(self) -> list[tuple[str, object]]:
+        detail = dict(self.entry.detail)
+        if detail.get("level") in Level.values:
+            detail["level"] = Level(detail["level"]).label
+        return [(in_words(name), value) for name, value in detail.items() if value not in ("", None)]
+
+
+def in_words(name: str) -> str:
+    return name.replace(".", " ").replace("_", " ").capitalize()
+
+
+def rows_of(member: Membership, entries: list[AuditEntry]) -> list[Row]:
+    """Only files that the coven reaches get a name: another's is not looked up until an owner asks to choose it."""
+    names = file_names(member.coven, {entry.file_key for entry in entries})
+    return [
+        Row(entry, names.get(entry.file_key, ""), "" if entry.file_key in names else _offer(member, entry))
+        for entry in entries
+    ]
+
+
+def choose_url(member: Membership, link: str) -> str:
+    return f"{reverse('connections:choose_confirm', args=[member.coven_id])}?{urlencode({'link': link})}"
+
+
+def _offer(member: Membership, entry: AuditEntry) -> str:
+    if entry.outcome == NotChosen.kind and entry.file_key and can_manage(member):
+        return choose_url(member, FileLink(entry.file_key, vendor=entry.vendor).url)
+    return ""
