@@ -8,7 +8,9 @@ from figma_tools.design.quoting import quote
 
 
 def number(value: float, places: int = 2) -> str:
-    text = f"{value:.{places}f}".rstrip("0").rstrip(".")
+    text = f"{value:.{places}f}"
+    if places:
+        text = text.rstrip("0").rstrip(".")
     return "0" if text == "-0" else text
 
 

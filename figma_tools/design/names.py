@@ -16,6 +16,7 @@ class NoVariables:
     reason: str
 
 
+NOT_ASKED = NoVariables("")  # the layers bind none
 NONE_DEFINED = NoVariables("no variables defined")
 NOT_SERVED = NoVariables("this plan or token doesn't get variables")
 READ_FAILED = NoVariables("the read of variables failed")
@@ -87,10 +88,11 @@ class TokenTable(Names):
             reason = self.source.reason
         else:
             reason = "none of the file's variables is used here" if self.source.variables else NONE_DEFINED.reason
+        why = f" ({reason})" if reason else ""
         if not self.styles:
-            return f"Tokens: {'none listed' if self.cut else 'no named styles'}; {reason}."
+            return f"Tokens: none {'listed' if self.cut else 'named'}{why}."
         lines = (f"${quote(name)} {value}" for (_, name), value in self.styles.items())
-        return "\n".join([f"Tokens, from styles ({reason}):", *lines])
+        return "\n".join([f"Tokens, from styles{why}:", *lines])
 
     def _variable_line(self, variable_id: str) -> str:
         variable = self.variables.variables[variable_id]

@@ -27,7 +27,8 @@ KINDS = {"RECTANGLE": "box", "CANVAS": "page", "BOOLEAN_OPERATION": "vector", "R
 ORDINARY = DRAWING | {"TEXT", "TABLE_CELL"}
 AUTOMATIC_NAME = re.compile(
     r"((frame|group|rectangle|ellipse|oval|line|vector|path|shape|polygon|star|union|subtract|intersect|exclude|text"
-    r"|image|mask group|combined shape|connector|table cell|svg)( ?\d+(\.\d+)?)?( copy( \d+)?)?|[0-9a-f-]{24,}( \d+)?)?",
+    r"|image|mask group|combined shape|connector|table cell|svg)"
+    r"( ?\d+(\.\d+)?)?( copy( \d+)?)?|[0-9a-f-]{24,}( \d+)?)?",
     re.IGNORECASE,
 )
 MAX_NAME = 200

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from figma_tools.design.model import Image, Layer
+from figma_tools.design.model import Gradient, Image, Layer, Paint, Shadow, Solid
 
 PATHS = frozenset({"VECTOR", "BOOLEAN_OPERATION", "STAR", "REGULAR_POLYGON"})
 PLAIN_SHAPES = frozenset({"RECTANGLE", "ELLIPSE", "LINE"})
@@ -12,7 +12,7 @@ FRAMES = frozenset({"FRAME", "COMPONENT", "COMPONENT_SET", "INSTANCE", "GROUP"})
 PAGES = frozenset({"DOCUMENT", "CANVAS"})
 
 MAX_ICON_LAYERS = 5000
-MAX_GLYPH_SIZE = 48
+MAX_GLYPH_SIZE = 24
 
 
 def walk(layer: Layer) -> Iterator[Layer]:
@@ -36,6 +36,22 @@ def top_frames(layer: Layer) -> list[tuple[str, Layer]]:
         elif child.type in FRAMES:
             found.append((page, child))
     return found
+
+
+def binds_variables(layer: Layer) -> bool:
+    """Whether a description of the layer could name a variable, which decides if they are worth a request."""
+    looks, paints = set(), list[Paint]()
+    for part in walk(layer):
+        if part.variables or part.extras.modes:
+            return True
+        looks.add(part.look)
+        if part.text:
+            paints += [paint for run in part.text.runs for paint in run.fills]
+    paints += [paint for look in looks for paint in (*look.fills, *(look.stroke.paints if look.stroke else ()))]
+    colors = [paint.color for paint in paints if isinstance(paint, Solid)]
+    colors += [stop for paint in paints if isinstance(paint, Gradient) for _, stop in paint.stops]
+    colors += [effect.color for look in looks for effect in look.effects if isinstance(effect, Shadow)]
+    return any(color.variable for color in colors)
 
 
 def has_image(layer: Layer) -> bool:
@@ -85,4 +101,4 @@ def _is_backdrop(part: Layer, parent: Layer) -> bool:
     if not (part.bounds and parent.bounds):
         return False
     covers = part.bounds.width >= parent.bounds.width - 1 and part.bounds.height >= parent.bounds.height - 1
-    return covers and max(part.bounds.width, part.bounds.height) > MAX_GLYPH_SIZE / 2
+    return covers and max(part.bounds.width, part.bounds.height) > MAX_GLYPH_SIZE
