@@ -3,13 +3,19 @@
 from typing import Any
 
 from figma_tools.tools.add_comment import ADD_COMMENT
+from figma_tools.tools.design_read import DESIGN_READ
 from figma_tools.tools.list_files import LIST_FILES
 from figma_tools.tools.read_comments import READ_COMMENTS
+from figma_tools.tools.read_file import READ_FILE
 from figma_tools.tools.render_frame import RENDER_FRAME
+from figma_tools.tools.search_design import SEARCH_DESIGN
 from figma_tools.tools.tool import Tool
 
 _ALL: list[Tool[Any]] = [
     LIST_FILES,
+    READ_FILE,
+    DESIGN_READ,
+    SEARCH_DESIGN,
     RENDER_FRAME,
     READ_COMMENTS,
     ADD_COMMENT,
