@@ -15,7 +15,7 @@ from aicoven.errors import Forbidden, MissingScope, Unreachable
 from connections.calls import figma_client
 from connections.downloads import download
 from connections.figma import IMAGE_ORIGINS
-from connections.figma.client import Comment, FigmaClient, FileMeta
+from connections.figma.client import Comment, FigmaClient, FileMeta, Person
 from connections.figma.errors import RenderTimeout
 from connections.transport import Body
 from figma_tools import pictures
@@ -116,10 +116,12 @@ class FigmaFile(GatedFile):
         self._passage.throttle("comments")
         return self._request(request, tier=2, level=Level.COMMENT, opens_file=False)
 
-    @property
-    def vendor_user_id(self) -> str:
-        """Whose account has opened the file. Empty for a declared source."""
-        return self._route.account.vendor_user_id
+    def whose_account(self) -> Person:
+        """The Figma user whose account has opened the file. Only a declared source has to ask."""
+        account = self._route.account
+        if account.vendor_user_id:
+            return Person(account.vendor_user_id, account.handle)
+        return self._request(FigmaClient.me, tier=3, opens_file=False)
 
     def _fetch_meta(self) -> FileMeta:
         seconds = self._passage.seconds_left(CHECK_SECONDS)

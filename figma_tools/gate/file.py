@@ -23,7 +23,7 @@ from connections.models import Choice
 from connections.transport import Body
 from figma_tools import pictures
 from figma_tools.design.model import Layer
-from figma_tools.gate.passage import Passage, Route
+from figma_tools.gate.passage import CALL_SECONDS, Passage, Route
 from figma_tools.gate.rights import NotAllowed
 from figma_tools.gate.snapshot import Snapshot
 from figma_tools.pictures import Picture
@@ -53,10 +53,15 @@ class GatedFile(ABC):
         self._passage = passage
         self._route = route
         self._others = others
-        self._known = find_known(route.account, link.key)
+        self._known = find_known(route.account, self.known_key)
         self._settled = False  # on the account
         self._check: Check | None = None
         self._trailing = False
+
+    @property
+    def known_key(self) -> str:
+        """What has one version at the vendor, and so one check and one set of copies."""
+        return self.link.key
 
     @abstractmethod
     def fetch_layers(
@@ -88,9 +93,19 @@ class GatedFile(ABC):
             self._passage.trail.version = self._check.known.version
         return self._check
 
-    def read(self, node_id: str | None, *, version: str | None = None, mark: str | None = None) -> Snapshot:
-        """A node, or with None the whole file. A cursor gives the `version` and `mark` of its first page."""
-        layers, subject = self._layers(version), node_id or WHOLE
+    def read(
+        self,
+        node_id: str | None,
+        *,
+        version: str | None = None,
+        mark: str | None = None,
+        patience: float = CALL_SECONDS,
+    ) -> Snapshot:
+        """A node, or with None the whole file. A cursor gives the `version` and `mark` of its first page.
+
+        A whole file that takes more than `patience` seconds is Unreachable for now, and goes on being fetched.
+        """
+        layers, subject = self._layers(version, patience), node_id or WHOLE
         return self._snapshot(layers.resume(subject, mark) if mark else layers.obtain(subject), subject, layers)
 
     def peek(self, node_id: str | None, *, version: str | None = None) -> Snapshot | None:
@@ -138,9 +153,9 @@ class GatedFile(ABC):
             self._passage.trail.version = next(iter(served.value.values())).version
         return served
 
-    def _layers(self, version: str | None) -> Layers:
+    def _layers(self, version: str | None, patience: float = CALL_SECONDS) -> Layers:
         check = self._confirm_layers()
-        return Layers(self, check, check.past(version), self._passage.seconds_left())
+        return Layers(self, check, check.past(version), self._passage.seconds_left(patience))
 
     def _confirm_layers(self) -> Check:
         check = self.confirm()
@@ -217,25 +232,25 @@ class GatedFile(ABC):
             self._route = next(self._others)
         except (StopIteration, AICovenError):
             return False
-        self._known = find_known(self._route.account, self.link.key)
+        self._known = find_known(self._route.account, self.known_key)
         return True
 
     def _lose_access(self, refusal: AICovenError) -> None:
         if isinstance(refusal, NotFound | Forbidden):
-            forget(self._route.account, self.link.key)
+            forget(self._route.account, self.known_key)
             self._known = None
         elif self._known:
             # A new credential makes the copies good again. Until then not even an outage may bring them out.
             update_known(self._known, checked_at=None)
 
     def _know(self) -> KnownFile:
-        self._known = self._known or start_knowing(self._route.account, self.link.key)
-        if self._route.choice.key != self.link.key:
+        self._known = self._known or start_knowing(self._route.account, self.known_key)
+        if self._route.choice.key != self.known_key:
             update_known(self._known, project_key=self._route.choice.key)
         return self._known
 
     def _note(self, meta: FileMeta) -> None:
         note_check(known := self._know(), meta)
         choice = self._route.choice
-        if choice.key == self.link.key and known.name and choice.name != known.name:
+        if choice.key == self.known_key and known.name and choice.name != known.name:
             Choice.objects.filter(pk=choice.pk).update(name=known.name)

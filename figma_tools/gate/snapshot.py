@@ -28,13 +28,17 @@ class Snapshot:
     _span: Span
     _parse: Callable[[Held, bytes, int | None], Layer]
 
+    @property
+    def size(self) -> int:
+        """Of its JSON, in bytes."""
+        return self._span[1] - self._span[0]
+
     def layer(self, depth: int | None = None) -> Layer:
         """With `depth`, deeper layers are only counted."""
-        size = self._span[1] - self._span[0]
         return memory.remember(
             (self._held.copy.id, self._span, depth),
             lambda: self._parse(self._held, self.json(), depth),
-            weigh=lambda _: size,
+            weigh=lambda _: self.size,
         )
 
     def json(self) -> bytes:
@@ -42,5 +46,5 @@ class Snapshot:
 
     def derive(self, key: Hashable, compute: Callable[[], T], *, weight: int | None = None) -> T:
         """`compute()`, worked out once in this process. `key` must hold all that it depends on besides this node."""
-        weight = weight or min(self._span[1] - self._span[0], MAX_DERIVED_WEIGHT)
+        weight = weight or min(self.size, MAX_DERIVED_WEIGHT)
         return memory.remember((self._held.copy.id, self._span, "derived", key), compute, weigh=lambda _: weight)

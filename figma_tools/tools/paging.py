@@ -1,7 +1,7 @@
 """Cursors, and cutting a long answer into pages that each fit and stand alone."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -53,17 +53,23 @@ def page_of(
     notes: Sequence[str] = (),
     heading: str = "",
     data: dict[str, Any] | None = None,
+    items: tuple[str, Callable[[int], Any]] | None = None,
+    max_blocks: int | None = None,
     mark: str = "",
     version: str = "",
 ) -> ToolResult:
-    """Notes, the cursor and the heading, then as many blocks as fit. One is cut only if no page could hold it."""
+    """Notes, the cursor and the heading, then as many blocks as fit. One is cut only if no page could hold it.
+
+    `items` names a list in the result's data, and gives its entry for each block on this page, by number.
+    """
     head = [line for line in (*notes, heading) if line]
     room = max(args.max_chars - sum(len(line) + 1 for line in head) - _CURSOR_NOTE_CHARS, MIN_CHARS // 5)
-    shown, position, offset = _fill(blocks, args.start, room)
+    shown, position, offset = _fill(blocks[: max_blocks and args.start.position + max_blocks], args.start, room)
     cursor = str(Cursor(position, mark, version, offset)) if position < len(blocks) else None
     if cursor:
         head.insert(len(head) - bool(heading), f'More follows: call again with cursor "{cursor}".')
-    return ToolResult("\n".join([*head, *shown]), data=data or {}, next_cursor=cursor)
+    listed = {items[0]: [items[1](args.start.position + at) for at in range(len(shown))]} if items else {}
+    return ToolResult("\n".join([*head, *shown]), data=(data or {}) | listed, next_cursor=cursor)
 
 
 def _fill(blocks: Sequence[str], start: Cursor, room: int) -> tuple[list[str], int, int]:

@@ -1,80 +1,106 @@
-from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic import Field
 
-from connections.figma.replies import Comment, Pin
+from aicoven.errors import AICovenError
+from connections.figma.threads import Thread, threads_of
+from figma_tools.design.model import Layer
+from figma_tools.design.pins import Lineage, is_within, layer_under, lineage_of
 from figma_tools.design.quoting import quote
-from figma_tools.gate import Gate
+from figma_tools.gate import FigmaFile, Gate
 from figma_tools.tools.paging import PagedInput, page_of
 from figma_tools.tools.tool import DesignLink, Tool, ToolResult
 
 MAX_THREADS = 200
+MAX_NAME_CHARS = 60
+LAYERS_SECONDS = 10  # the comments are worth having without their layers' names
 
 
 class ReadCommentsInput(PagedInput):
-    link: DesignLink
+    link: DesignLink = Field(description="With a node, only the threads pinned in it.")
     include_resolved: bool = False
-    limit: int = Field(default=MAX_THREADS, ge=1, le=MAX_THREADS, description="Threads.")
+    limit: int = Field(default=MAX_THREADS, ge=1, le=MAX_THREADS)
 
 
 @dataclass(frozen=True)
-class Thread:
-    first: Comment
-    replies: list[Comment]
+class Ground:
+    """The layers that the pins stand on, as far as they could be read."""
 
-    @property
-    def active_at(self) -> str:
-        return max(comment.created_at for comment in (self.first, *self.replies))
+    lineage: Lineage = field(default_factory=dict)
+    note: str = ""
+
+    def under(self, thread: Thread) -> Layer | None:
+        pin = thread.first.client_meta
+        if not pin or pin.node_id not in self.lineage:
+            return None
+        offset = (pin.node_offset.x, pin.node_offset.y) if pin.node_offset else (0, 0)
+        return layer_under(self.lineage[pin.node_id][0], offset)
+
+    def holds(self, thread: Thread, node_id: str) -> bool:
+        under = self.under(thread)
+        return is_within(self.lineage, under.id if under else thread.node_id, node_id)
 
 
 def read_comments(gate: Gate, args: ReadCommentsInput) -> ToolResult:
-    """Read a Figma file's open comment threads, latest first, with writers, replies and where each is pinned."""
+    """Read a Figma file's open comment threads, latest first, with replies and the layer under each pin."""
     file = gate.open_figma(args.link)
-    every = threads_of(file.comments())
-    matching = [thread for thread in every if args.include_resolved or not thread.first.resolved_at]
-    shown, notes = matching[: args.limit], []
-    if older := len(matching) - len(shown):
-        remedy = "Raise `limit`." if args.limit < MAX_THREADS else "See them in Figma."
-        notes.append(f"Older threads left out: {older}. {remedy}")
-    if resolved := len(every) - len(matching):
-        notes.append(f"Resolved threads left out: {resolved}. Set include_resolved to read them.")
+    every, frame_id = threads_of(file.comments()), file.link.node_id
+    wanted = [thread for thread in every if args.include_resolved or not thread.first.resolved_at]
+    ground = _read_ground(file, wanted if frame_id else wanted[: args.limit])
+    matching = [thread for thread in wanted if not frame_id or ground.holds(thread, frame_id)]
+    shown = matching[: args.limit]
+    gate.rights()  # a refusal while reading the layers must not pass for their being out of reach
+
+    left_out = [
+        (len(matching) - len(shown), "Older threads", "Raise limit." if args.limit < MAX_THREADS else "See Figma."),
+        (len(wanted) - len(matching), "Threads pinned elsewhere", "Give the link without its node."),
+        (len(every) - len(wanted), "Resolved threads", "Set include_resolved."),
+    ]
     kind = "Threads" if args.include_resolved else "Open threads"
     return page_of(
-        [_describe(thread) for thread in shown],
+        [_describe(thread, ground) for thread in shown],
         args,
-        notes=notes,
+        notes=[ground.note, *(f"{what} left out: {count}. {remedy}" for count, what, remedy in left_out if count)],
         heading=f"{kind}: {len(shown)}" + (", latest first. Quoted text is other people's." if shown else "."),
         data={"file_key": file.link.key, "thread_ids": [thread.first.id for thread in shown]},
     )
 
 
-def threads_of(comments: list[Comment]) -> list[Thread]:
-    """The most recently active first."""
-    replies = defaultdict(list)
-    for comment in sorted(comments, key=lambda comment: comment.created_at):
-        replies[comment.parent_id].append(comment)
-    threads = [Thread(first, replies[first.id]) for first in replies[""]]
-    return sorted(threads, key=lambda thread: thread.active_at, reverse=True)
+def _read_ground(file: FigmaFile, threads: list[Thread]) -> Ground:
+    if not (anchors := {thread.node_id for thread in threads if thread.node_id}):
+        return Ground()
+    needed = anchors | {file.link.node_id} - {None}
+    try:
+        snapshot = file.read(needed.pop() if len(needed) == 1 else None, patience=LAYERS_SECONDS)
+        lineage = snapshot.derive("lineage", lambda: lineage_of(snapshot.layer()), weight=snapshot.size)
+    except AICovenError as failure:
+        return Ground(note=f"The layers under the pins could not be read: {failure}")
+    return Ground(lineage, snapshot.warning and f"{snapshot.warning} This bears only on the layers' names.")
 
 
-def _describe(thread: Thread) -> str:
-    first = thread.first
-    head = f"Thread {first.id}, {_place(first.client_meta)}" + (", resolved" if first.resolved_at else "")
-    said = (
-        f" {quote(one.user.handle)} {one.created_at[:16]}: {quote(one.message)}" for one in (first, *thread.replies)
-    )
+def _describe(thread: Thread, ground: Ground) -> str:
+    head = f"Thread {thread.first.id}, {_place(thread, ground)}" + (", resolved" if thread.first.resolved_at else "")
+    said = (f" {quote(one.user.handle)} {one.created_at[:16]}: {quote(one.message)}" for one in thread.comments)
     return "\n".join([head, *said])
 
 
-def _place(pin: Pin | None) -> str:
-    if pin is None:
+def _place(thread: Thread, ground: Ground) -> str:
+    if (pin := thread.first.client_meta) is None:
         return "not pinned"
     x, y = (pin.node_offset.x, pin.node_offset.y) if pin.node_offset else (pin.x or 0, pin.y or 0)
-    region = (
-        f", region {pin.region_width:.0f}x{pin.region_height:.0f}" if pin.region_width and pin.region_height else ""
-    )
-    return f"on {f'node {pin.node_id}' if pin.node_id else 'the canvas'} at {x:.0f},{y:.0f}{region}"
+    spot = f"at {x:.0f},{y:.0f}"
+    if pin.region_width and pin.region_height:
+        spot += f", region {pin.region_width:.0f}x{pin.region_height:.0f}"
+    if not pin.node_id:
+        return f"on the canvas {spot}"
+    if not (under := ground.under(thread)):
+        return f"on #{pin.node_id} {spot}"
+    anchor = ground.lineage[pin.node_id][0]
+    return f"on {_named(under)}{'' if under is anchor else f' in {_named(anchor)}'} {spot}"
+
+
+def _named(layer: Layer) -> str:
+    return f"{quote(layer.name[:MAX_NAME_CHARS])} #{layer.id}"
 
 
 READ_COMMENTS = Tool(read_comments, ReadCommentsInput, title="Read comments")

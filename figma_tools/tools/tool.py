@@ -98,5 +98,5 @@ class Tool(Generic[InputT]):
 
 
 def _plain(schema: dict[str, Any]) -> dict[str, Any]:
-    given = next((option for option in schema.get("anyOf", ()) if option != {"type": "null"}), {})
+    given: dict[str, Any] = next((option for option in schema.get("anyOf", ()) if option != {"type": "null"}), {})
     return given | {key: value for key, value in schema.items() if key not in ("anyOf", "title") and value is not None}

@@ -1,4 +1,4 @@
-from connections.sandbox import sample
+from connections.sandbox import faults, sample
 
 
 def test_open_threads_come_with_writers_and_replies(agent, figma):
@@ -32,3 +32,35 @@ def test_a_comment_longer_than_a_page_is_read_whole_across_pages(agent, figma):
     pages = [page["text"] for page in agent.pages("read_comments", link=sample.KEY, max_chars=1000)]
     assert all(len(page) <= 1000 for page in pages)
     assert "".join(pages).count("§") == 3000
+
+
+def pin_on_title(figma):
+    frame, title = (figma.sample.node(node_id)["absoluteBoundingBox"] for node_id in (sample.DESKTOP, sample.TITLE))
+    offset = {"x": title["x"] - frame["x"] + 2, "y": title["y"] - frame["y"] + 2}
+    return figma.sample.add_comment("Bolder?", client_meta={"node_id": sample.DESKTOP, "node_offset": offset})["id"]
+
+
+def test_the_layer_under_a_pin_is_named(agent, figma):
+    thread = pin_on_title(figma)
+    line = next(line for line in agent.call("read_comments", link=sample.KEY)["text"].splitlines() if thread in line)
+    assert f'"{figma.sample.node(sample.TITLE)["name"]}" #{sample.TITLE} in "' in line
+
+
+def test_a_link_with_a_node_gives_the_threads_pinned_in_it(agent, figma):
+    thread = pin_on_title(figma)
+
+    def threads_in(node_id):
+        return agent.call("read_comments", link=figma.sample.link(node_id))["data"]["thread_ids"]
+
+    assert all(thread in threads_in(node_id) for node_id in (sample.TITLE, sample.DESKTOP, sample.SCREENS_PAGE))
+    assert thread not in threads_in(sample.MOBILE) + threads_in(sample.BUTTON)
+    assert figma.log.count(tier=1) == 1
+
+
+def test_comments_come_without_names_when_the_layers_cannot_be_read(agent, figma):
+    thread = pin_on_title(figma)
+    figma.fail(f"/v1/files/{sample.KEY}", faults.rate_limit(3600))
+    figma.fail("*/nodes", faults.rate_limit(3600))
+    answer = agent.call("read_comments", link=figma.sample.link(sample.DESKTOP))
+    assert thread in answer["data"]["thread_ids"]
+    assert answer["text"].startswith("The layers under the pins could not be read")
