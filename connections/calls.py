@@ -8,7 +8,7 @@ from typing import TypeVar
 from django.conf import settings
 from django.utils import timezone
 
-from aicoven.covens.database import release_connection
+from aicoven.covens.database import Prepared, Slot, release_connection
 from aicoven.errors import MissingScope, RateLimited, ReconnectNeeded
 from connections import credentials
 from connections.credentials import Secret
@@ -19,6 +19,8 @@ from connections.models import Account, Cooldown, Credential, CredentialKind
 T = TypeVar("T")
 
 MAX_TRIES = 3  # the token we had, one that another process got meanwhile, and one of our own refresh
+
+_cooldowns = Prepared(lambda: Cooldown.objects.filter(subject=Slot("subject"), budget=Slot("budget")))
 
 
 def figma_client(secret: Secret, *, timeout: float = 20) -> FigmaClient:
@@ -90,8 +92,9 @@ def _with_remedy(credential: Credential, refusal: TokenRefused) -> str:
 
 def _refuse_during_cooldown(account: Account, tier: int, subject: str) -> None:
     now = timezone.now()
-    for cooldown in Cooldown.objects.filter(budget=budget_of(account), tier=tier, subject=subject, until__gt=now):
-        raise RateLimited(cooldown.cause, math.ceil((cooldown.until - now).total_seconds()))
+    for cooldown in _cooldowns(subject=subject, budget=budget_of(account)):
+        if cooldown.tier == tier and cooldown.until > now:
+            raise RateLimited(cooldown.cause, math.ceil((cooldown.until - now).total_seconds()))
 
 
 def _start_cooldown(account: Account, tier: int, subject: str, limit: RateLimited) -> None:

@@ -8,11 +8,14 @@ from django.utils import timezone
 
 from aicoven import crypto
 from aicoven.covens.audit import record_change
+from aicoven.covens.database import Prepared, Slot
 from aicoven.covens.models import ApiKey, KeyKind, Membership
 from aicoven.errors import Forbidden, Unauthenticated
 
 PREFIX = "acv_"
 USE_PRECISION = timedelta(minutes=1)
+
+_with_digest = Prepared(lambda: ApiKey.objects.select_related("member__user").filter(digest=Slot("digest")))
 
 
 @transaction.atomic
@@ -59,8 +62,7 @@ def live_keys(keys: QuerySet[ApiKey]) -> QuerySet[ApiKey]:
 
 def find_key(secret: str) -> ApiKey:
     """The key with this secret, even if it has ended: its refusal is still the coven's event."""
-    keys = ApiKey.objects.select_related("member__coven", "member__user").filter(digest=crypto.digest(secret))
-    for key in keys:
+    for key in _with_digest(digest=crypto.digest(secret)):
         return key
     raise Unauthenticated("This API key is unknown. Create one on the coven's Keys page.")
 
