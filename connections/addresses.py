@@ -19,10 +19,12 @@ class FileLink:
 
     @property
     def url(self) -> str:
-        if self.vendor == "zeplin":
-            return f"https://app.zeplin.io/project/{self.key}" + (f"/screen/{self.node_id}" if self.node_id else "")
         query = f"?node-id={quote(self.node_id.replace(':', '-'))}" if self.node_id else ""
-        return f"https://www.figma.com/design/{self.key}{query}"
+        if self.vendor == "figma":
+            return f"https://www.figma.com/design/{self.key}{query}"
+        screen, _, layer = (self.node_id or "").partition(":")
+        path = f"{self.key}/screen/{screen}" if screen else self.key
+        return f"https://app.zeplin.io/project/{path}{query if layer else ''}"
 
 
 @dataclass(frozen=True)

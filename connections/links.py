@@ -76,11 +76,9 @@ def find_links(text: str) -> list[FileLink | ShortLink]:
 
 
 def parse_node_id(text: str) -> str:
-    """A Figma node id with colons, or a Zeplin screen id."""
+    """A Figma node id with colons, or the id of a Zeplin screen or layer."""
     text = _INVISIBLE.sub("", text).strip(_WRAPPING).removeprefix("#").removeprefix("%23")
-    if zeplin.ID.fullmatch(text):
-        return text.lower()
-    if node_id := figma.read_node_id(text):
+    if node_id := figma.read_node_id(text) or zeplin.read_node_id(text):
         return node_id
     raise InvalidRequest("This is not a node id. One looks like 12:34, 12-34 or I12:34;56:78.")
 

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import TypeVar
 from urllib.parse import urlencode
 
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from aicoven.errors import InvalidRequest, NotFound, Unreachable
 from connections import transport
@@ -25,15 +25,6 @@ PAGE_SIZE = 100  # the most that Zeplin allows
 MAX_LISTED = 5000
 MAX_REPLY_BYTES = 64 * 2**20
 MAX_SHORT_LINK_BYTES = 2**20
-
-
-class _Version(Struct):
-    id: str
-    layers: list[Raw]
-
-
-class _Tokens(Struct):
-    colors: Raw
 
 
 class _Target(Struct):
@@ -66,12 +57,10 @@ class ZeplinClient:
     def screen(self, project_id: str, screen_id: str) -> Screen:
         return _decoded(self._get(_path(project_id, screen_id), "screen"), Screen)
 
-    def screen_version(self, project_id: str, screen_id: str, version: str | None = None) -> bytes:
+    def screen_version(self, project_id: str, screen_id: str, version: str | None = None, *, shape: type[T]) -> T:
         """A screen's layers and the address of its picture: the latest, unless a version is named."""
         path = f"{_path(project_id, screen_id)}/versions/{_id(version) if version else 'latest'}"
-        body = self._get(path, "screen version")
-        transport.decode(body, _Version, peer="Zeplin")
-        return body
+        return _decoded(self._get(path, "screen version"), shape)
 
     def components(self, project_id: str, screen_id: str | None = None, *, offset: int = 0) -> list[Component]:
         """One page of those that a screen uses, or of the project's. Linked styleguides are included."""
@@ -79,14 +68,13 @@ class ZeplinClient:
         body = self._get(path, subject, include_linked_styleguides="true", limit=PAGE_SIZE, offset=offset)
         return _decoded(body, list[Component])
 
-    def design_tokens(self, project_id: str) -> bytes:
+    def design_tokens(self, project_id: str, *, shape: type[T]) -> T:
         """Colours, spacing and text styles under the designer's own names. Linked styleguides are included."""
         path = f"{_path(project_id)}/design_tokens"
         body = self._get(path, "project", include_linked_styleguides="true", token_name_case="original")
-        transport.decode(body, _Tokens, peer="Zeplin")
-        return body
+        return _decoded(body, shape)
 
-    def _get(self, path: str, subject: str, **query: str | int) -> bytes:
+    def _get(self, path: str, subject: str, **query: str | int) -> transport.Body:
         if not transport.is_sendable(self.token):
             raise TokenRefused(vendor="Zeplin")
         reply = transport.send(
@@ -99,7 +87,7 @@ class ZeplinClient:
         )
         if reply.status != 200:
             raise classify(reply, subject=subject)
-        return bytes(reply.body)
+        return reply.body
 
 
 def every_page(page_at: Callable[[int], list[T]], *, limit: int = MAX_LISTED) -> list[T]:

@@ -12,23 +12,16 @@ class User(Struct, frozen=True):
 class Project(Struct, frozen=True):
     id: str
     name: str
-    platform: str = ""
     status: str = "active"
     created: int = 0
     updated: int = 0
     number_of_screens: int = 0
 
 
-class Image(Struct, frozen=True):
-    width: float = 0
-    height: float = 0
-
-
 class Screen(Struct, frozen=True):
     id: str
     name: str
     description: str = ""
-    image: Image = Image()
     created: int = 0
     updated: int = 0
     number_of_versions: int = 0

@@ -1,24 +1,31 @@
 """From a link to a file that the caller may read, or to the reason why not."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from django.conf import settings
 from django.utils import timezone
 
 from aicoven.covens import allowances
+from aicoven.covens.database import release_connection
 from aicoven.covens.models import AuditEntry
 from aicoven.errors import UnsupportedFile
 from connections.figma.client import Listing
 from connections.links import FileLink, ShortLink
 from connections.models import Account, Choice, ChoiceKind, Vendor
+from connections.zeplin.client import resolve_short_link
 from figma_tools.gate.figma import FigmaFile
-from figma_tools.gate.file import GatedFile
+from figma_tools.gate.file import CHECK_SECONDS, GatedFile
 from figma_tools.gate.passage import CALL_SECONDS, Passage, Route, Trail
 from figma_tools.gate.projects import Projects
 from figma_tools.gate.rights import Caller, Rights, accounts_of, choices_for, not_chosen, not_connected
+from figma_tools.gate.zeplin import open_zeplin
 from figma_tools.store.known import find_known, known_files
 from figma_tools.store.models import KnownFile
 
-FILES: dict[str, type[GatedFile]] = {Vendor.FIGMA: FigmaFile}
+FILES: dict[str, Callable[[Passage, FileLink, Route, Iterator[Route]], GatedFile]] = {
+    Vendor.FIGMA: FigmaFile,
+    Vendor.ZEPLIN: open_zeplin,
+}
 
 
 class Gate:
@@ -50,7 +57,7 @@ class Gate:
     def open(self, link: FileLink | ShortLink) -> GatedFile:
         """Refuses a file that isn't chosen. It sends the vendor nothing about the file."""
         if isinstance(link, ShortLink):
-            raise UnsupportedFile("Give the full link that this short one opens.")
+            link = self._resolve(link)
         trail = self.trail
         trail.vendor, trail.file_key, trail.node_id = link.vendor, link.key, link.node_id or ""
         routes = self._routes_to(link)
@@ -63,7 +70,7 @@ class Gate:
             and isinstance(file := self.open(link), FigmaFile)
         ):
             return file
-        raise UnsupportedFile("This tool doesn't serve Zeplin. Use design_read, render_frame or list_files there.")
+        raise UnsupportedFile("This tool doesn't serve Zeplin. Use design_read, read_file or render_frame there.")
 
     def choices(self) -> list[Choice]:
         member = self.rights().member
@@ -113,6 +120,15 @@ class Gate:
             tier3_requests=trail.requests[3],
             saved_requests=trail.saved_requests,
         )
+
+    def _resolve(self, link: ShortLink) -> FileLink:
+        """Only Zeplin knows which project it is. It is asked without a token, and only where one could be read."""
+        self.trail.vendor = link.vendor
+        self._accounts_at(link.vendor)
+        if not choices_for(self.rights().member, link.vendor, ""):
+            raise not_chosen()
+        release_connection()
+        return resolve_short_link(settings.ZEPLIN_API_URL, link, timeout=self._passage.seconds_left(CHECK_SECONDS))
 
     def _accounts_at(self, vendor: str) -> list[Account]:
         if accounts := [account for account in accounts_of(self.caller.member) if account.vendor == vendor]:

@@ -1,9 +1,11 @@
 """From stored nodes to layers. Zeplin's API has no auto layout, constraints, hidden layers or outlines of shapes."""
 
 import math
+from collections.abc import Mapping
 from itertools import groupby
 
 import msgspec
+from msgspec.structs import replace
 
 from figma_tools.design.figma.text import LINE_BREAK
 from figma_tools.design.model import (
@@ -27,17 +29,22 @@ from figma_tools.design.model import (
 )
 from figma_tools.design.zeplin import wire
 from figma_tools.design.zeplin.nodes import Node
+from figma_tools.design.zeplin.tokens import key_of
 
+Names = Mapping[str, str]
+
+DOWNWARDS = 180
 CENTRED: tuple[Point, Point, Point] = ((0.5, 0.5), (0.5, 0), (1, 0.5))
 
 
-def parse_layer(json: bytes) -> Layer:
-    return _layer(msgspec.json.decode(json, type=Node))
+def parse_layer(json: bytes, names: Names) -> Layer:
+    """`names` are those of the project's `Tokens`."""
+    return _layer(msgspec.json.decode(json, type=Node), names)
 
 
-def _layer(node: Node) -> Layer:
+def _layer(node: Node, names: Names) -> Layer:
     layer, rect = node.layer, node.layer.rect
-    text, text_fills = (None, ()) if layer.content is None else _text(layer.content, layer.text_styles)
+    text, text_fills = (None, ()) if layer.content is None else _text(layer.content, layer.text_styles, names)
     return Layer(
         node.id,
         node.type,
@@ -45,19 +52,30 @@ def _layer(node: Node) -> Layer:
         bounds=node.bounds,
         box=Box(rect.x, rect.y, rect.width, rect.height) if node.bounds else None,
         rotation=-layer.rotation or 0,  # Zeplin's own CSS export negates it
-        look=_look(layer, text_fills),
+        look=_look(node, text_fills, names),
         text=text,
         component=node.component,
         extras=Extras(
             shape="exportable" if layer.exportable else "",
             annotations=(node.description,) if node.description else (),
-            unread=("further borders",) if len(layer.borders) > 1 else (),
+            unread=_unread(layer),
         ),
-        children=tuple(map(_layer, node.children + node.unread)),
+        children=tuple(_layer(child, names) for child in node.children + node.unread),
     )
 
 
-def _look(layer: wire.Layer, text_fills: tuple[Paint, ...]) -> Look:
+def _unread(layer: wire.Layer) -> tuple[str, ...]:
+    """What the description of this layer can't vouch for."""
+    gradients = [fill.gradient for fill in layer.fills if fill.gradient]
+    doubts = {
+        "gradient geometry": any(one.type != "linear" or one.angle is None for one in gradients),
+        "further borders": len(layer.borders) > 1,
+    }
+    return tuple(name for name, applies in doubts.items() if applies)
+
+
+def _look(node: Node, text_fills: tuple[Paint, ...], names: Names) -> Look:
+    layer = node.layer
     effects: list[Effect] = [
         Shadow(_color(one.color), one.offset_x, one.offset_y, one.blur_radius, one.spread, one.type == "inner")
         for one in layer.shadows
@@ -65,14 +83,26 @@ def _look(layer: wire.Layer, text_fills: tuple[Paint, ...]) -> Look:
     if layer.blur and layer.blur.radius:
         effects.append(Blur(layer.blur.radius, backdrop=layer.blur.type == "background"))
     radius = layer.border_radius
+    fills = tuple(_paint(fill, layer.rect) for fill in layer.fills) or text_fills
+    stroke = _stroke(layer.borders[-1], layer.rect) if layer.borders else None
     return Look(
-        fills=tuple(_paint(fill, layer.rect) for fill in layer.fills) or text_fills,
-        stroke=_stroke(layer.borders[-1], layer.rect) if layer.borders else None,
+        fills=fills,
+        stroke=stroke,
         radii=(radius, radius, radius, radius),
         effects=tuple(effects),
         opacity=layer.opacity,
         blend=_blend(layer.blend_mode),
+        clips=node.type == "FRAME" and node.bounds is not None,
+        fill_style=_name(fills, names),
+        stroke_style=_name(stroke.paints, names) if stroke else "",
     )
+
+
+def _name(paints: tuple[Paint, ...], names: Names) -> str:
+    match paints:
+        case [Solid(color, "")]:
+            return names.get(key_of(color), "")
+    return ""
 
 
 def _stroke(border: wire.Border, rect: wire.Rect) -> Stroke | None:
@@ -89,7 +119,8 @@ def _paint(fill: wire.Fill, rect: wire.Rect) -> Paint:
     if gradient.type not in ("linear", "radial", "angular"):
         return Unknown(f"GRADIENT_{gradient.type.upper()}")
     stops = tuple((stop.position, _color(stop.color, gradient.opacity)) for stop in gradient.color_stops)
-    handles = _line(gradient.angle, rect) if gradient.type == "linear" else CENTRED
+    angle = DOWNWARDS if gradient.angle is None else gradient.angle
+    handles = _line(angle, rect) if gradient.type == "linear" else CENTRED
     return Gradient(gradient.type, handles, stops, _blend(fill.blend_mode))
 
 
@@ -113,17 +144,17 @@ def _blend(mode: str) -> str:
     return "" if mode == "normal" else mode
 
 
-def _text(content: str, spans: tuple[wire.Span, ...]) -> tuple[Text, tuple[Paint, ...]]:
+def _text(content: str, spans: tuple[wire.Span, ...], names: Names) -> tuple[Text, tuple[Paint, ...]]:
     """The text and its colour. The style that covers most of it is its own."""
     characters = LINE_BREAK.sub("\n", content)
     if not spans:
         return Text(characters), ()
     base = max(spans, key=lambda span: span.range.length or 0).style
     runs = tuple(
-        Run(LINE_BREAK.sub("\n", "".join(character for _, character in stretch)), _font(style), _ink(style))
+        _run("".join(character for _, character in stretch), style, names)
         for style, stretch in groupby(_styled(content, spans, base), key=lambda pair: pair[0])
     )
-    return Text(characters, _font(base), runs if len(runs) > 1 else (), align=base.text_align), _ink(base)
+    return Text(characters, _font(base, names), runs if len(runs) > 1 else (), align=base.text_align), _ink(base)
 
 
 def _styled(content: str, spans: tuple[wire.Span, ...], base: wire.TextStyle) -> list[tuple[wire.TextStyle, str]]:
@@ -139,8 +170,13 @@ def _styled(content: str, spans: tuple[wire.Span, ...], base: wire.TextStyle) ->
     return styled
 
 
-def _font(style: wire.TextStyle) -> Font:
-    return Font(
+def _run(characters: str, style: wire.TextStyle, names: Names) -> Run:
+    ink = _ink(style)
+    return Run(LINE_BREAK.sub("\n", characters), _font(style, names), ink, fill_style=_name(ink, names))
+
+
+def _font(style: wire.TextStyle, names: Names) -> Font:
+    font = Font(
         family=style.font_family,
         size=style.font_size,
         weight=style.font_weight,
@@ -148,7 +184,9 @@ def _font(style: wire.TextStyle) -> Font:
         line_height=style.line_height or None,
         letter_spacing=style.letter_spacing,
     )
+    return replace(font, style=names.get(key_of(font), ""))
 
 
 def _ink(style: wire.TextStyle) -> tuple[Paint, ...]:
-    return (Solid(_color(style.color)),) if style.color else ()
+    # No paint at all would mean that the text can't be seen.
+    return (Solid(_color(style.color)) if style.color else Unknown("COLOR"),)

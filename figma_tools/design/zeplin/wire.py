@@ -21,7 +21,7 @@ class Stop(Wire):
 
 class Gradient(Wire):
     type: str = "linear"
-    angle: float = 180
+    angle: float | None = None
     opacity: float = 1
     color_stops: tuple[Stop, ...] = ()
 
@@ -118,8 +118,6 @@ class Version(Wire):
     height: float
     layers: tuple[Layer, ...]
     created: int = 0
-    source: str = ""
-    density_scale: float = 1
     background_color: Color | None = None
     image_url: str = ""
     thumbnails: Thumbnails = Thumbnails()
