@@ -7,6 +7,7 @@ from figma_tools.design.names import NOT_ASKED, NOT_SERVED, READ_FAILED, TokenSo
 from figma_tools.gate.figma import FigmaFile, VariablesNotServed
 from figma_tools.gate.file import GatedFile
 from figma_tools.gate.rights import NotAllowed
+from figma_tools.gate.zeplin import ZeplinFile
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,9 @@ UNASKED = Tokens(NOT_ASKED, "")
 
 def read_tokens(file: GatedFile) -> Tokens:
     """A failed read of variables costs an answer its variable names and nothing else. A refusal by the gate stands."""
+    if isinstance(file, ZeplinFile):
+        source = file.token_source()
+        return Tokens(source, source.reason)
     if not isinstance(file, FigmaFile):
         return UNASKED
     try:
