@@ -7,7 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
-from aicoven.covens.access import require_undeclared
+from aicoven.covens.access import require_owner, require_undeclared
 from aicoven.covens.models import Membership
 from connections.models import Account, Choice
 
@@ -39,8 +39,7 @@ def can_manage(member: Membership) -> bool:
 
 def require_manager(member: Membership) -> None:
     """Choices and the level are an owner's to change, unless the operator declares them."""
-    if not member.is_owner:
-        raise PermissionDenied("Only an owner of this coven can do that.")
+    require_owner(member)
     require_undeclared(member)
 
 

@@ -7,6 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.views.decorators.debug import sensitive_variables
 
+from aicoven.covens.access import lock_ownership
 from aicoven.covens.audit import record_change
 from aicoven.covens.models import Coven, Level, Membership, Role
 from aicoven.errors import InvalidRequest, NotConnected
@@ -123,9 +124,9 @@ def choose(actor: Membership, pasted: str) -> Choice:
     candidate = lookups.look_up(actor, parse_link(pasted))
     with transaction.atomic():
         # The vendor took its time, in which the actor may have lost the role or the account.
+        lock_ownership(actor)
         if not serving_accounts(actor).filter(pk=candidate.account.pk).exists():
             raise NotConnected("That account stopped serving in this coven just now.")
-        require_manager(Membership.objects.get(pk=actor.pk))
         choice, created = actor.coven.choices.update_or_create(
             **candidate.identity,
             defaults={"name": candidate.name},
@@ -138,12 +139,12 @@ def choose(actor: Membership, pasted: str) -> Choice:
     return choice
 
 
+@transaction.atomic
 def remove_choice(choice: Choice, *, actor: Membership) -> None:
-    require_manager(actor)
+    lock_ownership(actor)
     delete_choice(choice, user=actor.user)
 
 
-@transaction.atomic
 def delete_choice(choice: Choice, *, user: User | None) -> None:
     record_choice("choice.removed", choice, user=user)
     choice.delete()
@@ -158,7 +159,7 @@ def record_choice(action: str, choice: Choice, *, user: User | None) -> None:
 @transaction.atomic
 def set_level(actor: Membership, level: Level) -> None:
     """Raising it is the actor's agreement for their own accounts, and lowering it takes that back."""
-    require_manager(actor)
+    lock_ownership(actor)
     if Coven.objects.filter(pk=actor.coven_id).exclude(level=level).update(level=level):
         actor.coven.level = level
         record_change("level.changed", coven=actor.coven, user=actor.user, level=level)
@@ -177,7 +178,7 @@ def set_agreement(member: Membership, *, agrees: bool) -> None:
 
 @transaction.atomic
 def set_signing(actor: Membership, *, signs: bool) -> None:
-    require_manager(actor)
+    lock_ownership(actor)
     actor.coven.signs_comments = signs
     if Coven.objects.filter(pk=actor.coven_id, signs_comments=not signs).update(signs_comments=signs):
         record_change("signing.changed", coven=actor.coven, user=actor.user, signs_comments=signs)

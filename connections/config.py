@@ -36,6 +36,7 @@ def apply(content: bytes, *, dry_run: bool = False) -> list[str]:
         raise InvalidRequest("The file is nested too deeply, or an anchor in it refers to itself.") from None
     with hold("apply"), transaction.atomic():
         _find_conflicts(declaration)
+        _find_lookalike_users(declaration)
         if root.faults:
             raise FaultyFile(root.faults)
         changes = list(_apply(declaration))
@@ -89,6 +90,15 @@ def _find_conflicts(declaration: Declaration) -> None:
             )
 
 
+def _find_lookalike_users(declaration: Declaration) -> None:
+    """Owner1 might be a slip for owner1 or might be someone else, so neither is assumed."""
+    known = set(User.objects.values_list("username", flat=True))
+    spellings = {username.casefold(): username for username in known}
+    for username, place in declaration.mentions.items():
+        if username not in known and (other := spellings.setdefault(username.casefold(), username)) != username:
+            place.fault(f"The username {username} differs from {other} only in case. Spell it the same.")
+
+
 def _why_no_secret(source: DeclaredSource, account: Account | None, secret_names: list[str]) -> str:
     if account and account.credential.secret_name == source.secret_name:
         return (
@@ -101,8 +111,7 @@ def _why_no_secret(source: DeclaredSource, account: Account | None, secret_names
 
 
 def _apply(declaration: Declaration) -> Iterator[str]:
-    usernames = {source.owner for source in declaration.sources.values()}
-    usernames.update(*(coven.roles for coven in declaration.covens))
+    usernames = declaration.mentions.keys()
     users = User.objects.in_bulk(usernames, field_name="username")
     for username in sorted(usernames - users.keys()):
         users[username] = User.objects.create_user(username)

@@ -50,6 +50,12 @@ class Declaration:
     sources: dict[str, DeclaredSource]
     covens: list[DeclaredCoven]
 
+    @property
+    def mentions(self) -> dict[str, Entry]:
+        """Each username, with a coven or source that names it."""
+        owners = {source.owner: source.place for source in self.sources.values()}
+        return owners | {username: coven.place for coven in self.covens for username in coven.roles}
+
 
 def parse_declaration(root: Entry) -> Declaration:
     """Faults gather in `root.faults`. The result is fit to apply only if there are none."""

@@ -133,7 +133,7 @@ def renew_sign_in(credential: Credential, *, old: Secret) -> Secret:
         credential.sealed_token = keyring().seal(renewal.access_token)
         credential.expires_at = timezone.now() + timedelta(seconds=renewal.expires_in)
         Credential.objects.filter(pk=credential.pk).update(
-            sealed_token=credential.sealed_token, expires_at=credential.expires_at
+            sealed_token=credential.sealed_token, expires_at=credential.expires_at, refusal=""
         )
         return Secret(renewal.access_token, signed_in=True)
 
