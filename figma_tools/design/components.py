@@ -1,30 +1,31 @@
 """The components that some rows use, with their variants and properties."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from figma_tools.design.facts import property_values
 from figma_tools.design.model import Component
-from figma_tools.design.quoting import quote
+from figma_tools.design.quoting import quote, word
 from figma_tools.design.rows import Row
 
-MAX_DESCRIPTION = 300
+MAX_DESCRIPTION = 200
 
 
 @dataclass
 class Use:
-    """Every instance of one component or set."""
+    """Every instance of one component or set, with its property values."""
 
     component: Component
     instances: list[tuple[Row, dict[str, str]]] = field(default_factory=list)
 
-    def values(self) -> dict[str, list[str]]:
-        """Each property's values, the most used first."""
-        found: dict[str, dict[str, int]] = {}
+    def values(self) -> dict[str, Counter[str]]:
+        found: dict[str, Counter[str]] = {}
         for _, values in self.instances:
             for name, value in values.items():
-                counts = found.setdefault(name, {})
-                counts[value] = counts.get(value, 0) + 1
-        return {name: sorted(counts, key=counts.__getitem__, reverse=True) for name, counts in found.items()}
+                if name not in found:
+                    found[name] = Counter()
+                found[name][value] += 1
+        return found
 
 
 @dataclass(frozen=True)
@@ -35,54 +36,50 @@ class ComponentList:
 
 
 def list_components(rows: list[Row], *, cap: int | None, max_values: int | None) -> ComponentList:
-    """Also writes into each row the properties that the list doesn't settle for it."""
+    """The most used first. Also writes into each row the properties that the list doesn't settle for it."""
     uses = sorted(_uses(rows), key=lambda use: -len(use.instances))
-    lines, variants_cut = [], 0
+    entries, variants_cut, has_settled = [], 0, False
     for use in uses[:cap]:
         values = use.values()
-        settled = {
-            name
-            for name, options in values.items()
-            if len(options) == 1 and all(name in own for _, own in use.instances)
-        }
+        settled = {name for name, counts in values.items() if max(counts.values()) == len(use.instances)}
+        has_settled = has_settled or bool(settled)
+        wordings = {word(each.name) for each in use.instances[0][0].layer.properties if each.kind == "text"}
         for row, own in use.instances:
-            _add_properties(row, {name: value for name, value in own.items() if name not in settled})
-        # Each instance's wording is on its own line already.
-        listed = {
-            name: options
-            if len(options) == 1 and name in settled
-            else [*options[:max_values], *_rest(options, max_values)]
-            for name, options in values.items()
-            if name in settled or len(options) > 1
-        }
-        variants_cut += sum(len(options[max_values:]) for options in values.values()) if max_values else 0
-        lines.append(_line(use, listed))
-    for use in uses[len(lines) :]:
+            _add_properties(row, {name: own[name] for name in own if name not in settled and name not in wordings})
+            _add_properties(row, {name: own[name] for name in own if name not in settled and name in wordings})
+        listed = []
+        for name, counts in values.items():
+            if name in settled or (len(counts) > 1 and name not in wordings):
+                options = [value for value, _ in counts.most_common(max_values)]
+                variants_cut += len(counts) - len(options)
+                listed.append(f"{name}={'|'.join(options)}{'|…' if len(options) < len(counts) else ''}")
+        title = quote(use.component.name) if use.component.name else f"layer {quote(_name(use.instances[0][0]))}"
+        entries.append(" ".join([title, *listed, *_documentation(use)]))
+    for use in uses[len(entries) :]:
         for row, own in use.instances:
             _add_properties(row, own)
-    text = "\n".join(["Components:", *lines]) if lines else ""
-    return ComponentList(text, len(uses) - len(lines), variants_cut)
+    heading = "Components (layers give only what varies):" if has_settled else "Components:"
+    text = "\n".join([heading, *entries]) if entries else ""
+    return ComponentList(text, len(uses) - len(entries), variants_cut)
 
 
-def _rest(options: list[str], cap: int | None) -> list[str]:
-    return ["…"] if cap is not None and len(options) > cap else []
+def _name(row: Row) -> str:
+    """An instance bears its component's name until it is renamed, which will do where none was served."""
+    return (row.component and row.component.name) or row.layer.name
 
 
 def _uses(rows: list[Row]) -> list[Use]:
     uses: dict[str, Use] = {}
     known: dict[object, dict[str, str]] = {}
     for row in rows:
-        component, properties = row.layer.component, row.layer.properties
+        component, properties = row.component, row.layer.properties
         if not (component or properties):
             continue
-        key = (component, id(properties))
-        if (values := known.get(key)) is None:
-            values = known[key] = property_values(row.layer)
-        if component and component.name:
-            (uses.get(component.name) or uses.setdefault(component.name, Use(component))).instances.append(
-                (row, values)
-            )
-        else:  # a definition, or an instance of a component whose name wasn't served
+        if (values := known.get(key := (component, id(properties)))) is None:
+            values = known[key] = property_values(component, properties)
+        if component and (component.name or (values and row.name)):
+            uses.setdefault(_name(row), Use(component)).instances.append((row, values))
+        else:
             _add_properties(row, values)
     return list(uses.values())
 
@@ -92,14 +89,11 @@ def _add_properties(row: Row, values: dict[str, str]) -> None:
         row.styles += (" ".join([f"{name}={value}" for name, value in values.items()]),)
 
 
-def _line(use: Use, values: dict[str, list[str]]) -> str:
+def _documentation(use: Use) -> list[str]:
     component = use.component
-    words = [quote(component.name)]
-    if len(use.instances) > 1:
-        words.append(f"x{len(use.instances)}")
-    words += [f"{name}={'|'.join(options)}" for name, options in values.items()]
-    if description := component.description.strip():
+    words = []
+    # An icon's description is a list of search words.
+    if (description := component.description.strip()) and use.instances[0][0].kind != "icon":
         shown = description if len(description) <= MAX_DESCRIPTION else f"{description[:MAX_DESCRIPTION]}…"
         words.append(f"about {quote(shown)}")
-    words += [f"docs {quote(link)}" for link in component.documentation]
-    return " ".join(words)
+    return words + [f"docs {quote(link)}" for link in component.documentation]

@@ -9,7 +9,6 @@ from figma_tools.design.legend import legend_for
 from figma_tools.design.lines import Writer
 from figma_tools.design.model import Layer
 from figma_tools.design.names import NONE_DEFINED, TokenSource, TokenTable
-from figma_tools.design.repeats import Repeats
 from figma_tools.design.rows import Row, Walk, walk_rows
 
 MIN_CHARS_PER_LAYER = 16  # what a layer takes in the most repetitive designs, which bounds a page's first draft
@@ -74,13 +73,13 @@ def describe(
     if not limits.outline:
         rows = [row for walk in walks for row in walk.rows]
         components = list_components(rows, cap=limits.components, max_values=limits.variants)
-    writer = Writer(tops, {} if limits.outline else Repeats(tops).copies)
+    writer = Writer(tops, table.letters, abridged=not limits.outline)
     texts = writer.texts() + [""] * (len(roots) - len(tops))
     shared = [f"{name}={style}" for style, name in writer.shared.items()]
     tokens = "" if limits.outline else table.section()
-    legend = legend_for("\n".join([*texts, *shared, tokens]), outline=limits.outline)
+    legend = legend_for("\n".join([*texts, *shared, tokens]))
     return Description(
-        legend="\n".join([legend, "Shared styles:", *shared, "Layers:"]) if shared else legend,
+        legend="\n".join([legend, *shared]),
         frames=tuple(map(_frame, roots, texts, walks)),
         components=components.text,
         tokens=tokens,

@@ -5,13 +5,26 @@ from collections.abc import Callable
 
 from figma_tools.design import styling
 from figma_tools.design.css import number
-from figma_tools.design.model import Extras, Font, Image, Interaction, Layer, Paint, Point, Property, Run, Text
-from figma_tools.design.names import Names
+from figma_tools.design.model import (
+    Component,
+    Extras,
+    Font,
+    Image,
+    Interaction,
+    Layer,
+    Paint,
+    Point,
+    Property,
+    Run,
+    Text,
+)
+from figma_tools.design.names import Names, is_letters
 from figma_tools.design.quoting import quote, word
 from figma_tools.design.styling import Facts
 from figma_tools.design.tree import PATHS
 from figma_tools.design.variables import Variables
 
+TOKEN_USES = ("fill", "font", "effect")
 MAX_ICON_COLORS = 6
 MIN_LEGIBLE_SIZE = 3
 MIN_VISIBLE_OPACITY = 0.02
@@ -30,7 +43,7 @@ def facts_of(layer: Layer, variables: Variables | None = None) -> dict[str, str]
         facts["size"] = f"{number(box.width, 1)}x{number(box.height, 1)}"
         facts["x,y"] = f"{number(box.x, 1)},{number(box.y, 1)}"
     facts |= {"width": layer.placement.horizontal, "height": layer.placement.vertical}
-    facts.update(fact for fact in styling.placement_facts(layer.placement) if fact[0] not in ("w", "h", "hug"))
+    facts.update(styling.placement_facts(layer.placement))
     if layer.layout:
         facts.update(styling.layout_facts(layer.layout, layer.variables, names))
         del facts[layer.layout.mode]
@@ -44,7 +57,9 @@ def facts_of(layer: Layer, variables: Variables | None = None) -> dict[str, str]
         facts.update(styling.paragraph_facts(text, layer.placement))
     if layer.component:
         facts["component"] = quote(layer.component.name) if layer.component.name else f"#{layer.component.id}"
-    facts.update((f"property {name}", value) for name, value in property_values(layer).items())
+    facts.update(
+        (f"property {name}", value) for name, value in property_values(layer.component, layer.properties).items()
+    )
     facts.update(detail_facts(layer, names))
     facts.update(binding_facts(layer))
     return {name: value or "yes" for name, value in facts.items()}
@@ -55,13 +70,16 @@ def size_of(layer: Layer) -> Point:
 
 
 def join_facts(facts: Facts) -> str:
-    return "; ".join([f"{name} {value}" if value else name for name, value in facts])
+    """A token's entry already says what it gives, so its letters stand alone."""
+    return "; ".join(
+        [value if name in TOKEN_USES and is_letters(value) else f"{name} {value}".rstrip() for name, value in facts]
+    )
 
 
-def property_values(layer: Layer) -> dict[str, str]:
+def property_values(component: Component | None, properties: tuple[Property, ...]) -> dict[str, str]:
     """An instance's variant and properties, or a component's defaults."""
-    values = {word(name): word(value) for name, value in layer.component.variant} if layer.component else {}
-    return values | {word(each.name): _property_value(each) for each in layer.properties}
+    values = {word(name): word(value) for name, value in component.variant} if component else {}
+    return values | {word(each.name): _property_value(each) for each in properties}
 
 
 def _property_value(each: Property) -> str:

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count, product
-from string import ascii_uppercase
 
 from msgspec import Struct
 
 from figma_tools.design.facts import Piece, join_pieces
-from figma_tools.design.repeats import Change
+from figma_tools.design.names import is_letters
+from figma_tools.design.repeats import Change, Repeats
 from figma_tools.design.rows import Row
 
 ALWAYS_SPELLED_OUT = frozenset({"unseen", "hidden", "clipped away"})
@@ -27,8 +26,9 @@ class Line(Struct):
 
 
 class Writer:
-    def __init__(self, roots: list[Row], copies: dict[Row, Change]) -> None:
-        self._copies = copies
+    def __init__(self, roots: list[Row], letters: Iterator[str], *, abridged: bool) -> None:
+        self._abridged = abridged
+        self._copies = Repeats(roots).copies if abridged else {}
         self._marked: set[Row] = set()
         self._lines: list[list[Line]] = [[] for _ in roots]
         for root, lines in zip(roots, self._lines, strict=True):
@@ -36,7 +36,7 @@ class Writer:
         every = [line for lines in self._lines for line in lines]
         marked = (line.row for line in every if line.row in self._marked)
         self._marks = {row: f"&{number}" for number, row in enumerate(marked, 1)}
-        self.shared = _shared_styles(every)
+        self.shared = dict(zip(_worth_sharing(every), letters, strict=False))
         self._brackets: dict[tuple[str, ...], str] = {}
 
     def texts(self) -> list[str]:
@@ -48,20 +48,17 @@ class Writer:
             return
         kind = f"within {row.kind}" if row.is_context else row.kind
         lines.append(Line(indent, row, kind, row.name, row.id, row.size + row.at, row.styles or None, row.text))
+        above = None
         for child in row.children:
-            self._add(child, indent + 1, lines)
+            if above and child not in self._copies and _is_alike(child, above):
+                lines.append(_differences(child, above, indent + 1, "same", is_copy=True))
+            else:
+                self._add(child, indent + 1, lines)
+            above = child if self._abridged else None
 
     def _add_change(self, change: Change, indent: int, lines: list[Line], *, is_copy: bool) -> None:
-        row, twin = change.row, change.original
         self._marked.add(change.marked)
-        keeps_id = row.more or row.art != twin.art or (is_copy and ";" not in row.id)
-        size = row.size if row.size != twin.size else ""
-        # A copy is placed like any other line. A layer inside one stays where it was unless it says otherwise.
-        at = row.at if is_copy else "" if row.at == twin.at else row.at or "@0,0"
-        name = row.name if row.name != twin.name else ""
-        styles = row.styles if row.styles != twin.styles else None
-        text = row.text if row.text != twin.text else ()
-        lines.append(Line(indent, row, change, name, row.id if keeps_id else "", size + at, styles, text, is_copy))
+        lines.append(_differences(change.row, change.original, indent, change, is_copy=is_copy))
         for inner in change.inner:
             self._add_change(inner, indent + 1, lines, is_copy=False)
 
@@ -89,24 +86,38 @@ class Writer:
         return self.shared.get(style, style)
 
     def _bracket(self, styles: tuple[str, ...]) -> str:
-        names = " ".join([self.shared[style] for style in styles if style in self.shared])
-        spelled = [style for style in styles if style not in self.shared]
+        written = [self._style_name(style) for style in styles]
+        names = " ".join(filter(is_letters, written))
+        spelled = [style for style in written if not is_letters(style)]
         bracket = self._brackets[styles] = f"[{'; '.join([names, *spelled] if names else spelled)}]"
         return bracket
 
 
-def _shared_styles(lines: list[Line]) -> dict[str, str]:
+def _is_alike(row: Row, above: Row) -> bool:
+    """Whether a line is shorter as its differences from the one above."""
+    if row.children or above.children or above.is_context or row.more or above.more or row.kind != above.kind:
+        return False
+    has_same_parts = (bool(row.text), bool(row.size)) == (bool(above.text), bool(above.size))
+    return has_same_parts and row.name == above.name and (row.styles == above.styles or row.size == above.size)
+
+
+def _differences(row: Row, twin: Row, indent: int, lead: str | Change, *, is_copy: bool) -> Line:
+    keeps_id = row.more or row.art != twin.art or (is_copy and ";" not in row.id)
+    size = row.size if row.size != twin.size else ""
+    # A copy is placed like any other line. A layer inside one stays where it was unless it says otherwise.
+    at = row.at if is_copy else "" if row.at == twin.at else row.at or "@0,0"
+    name = "" if row.name == twin.name else row.name or '""'
+    styles = row.styles if row.styles != twin.styles else None
+    text = row.text if row.text != twin.text else ()
+    return Line(indent, row, lead, name, row.id if keeps_id else "", size + at, styles, text, is_copy)
+
+
+def _worth_sharing(lines: list[Line]) -> Iterator[str]:
     uses = Counter([style for line in lines for style in line.styles or ()])
     uses.update([style for line in lines for _, style in line.text if style])
     # A definition costs about as much as 12 characters, and each use of its name as 2.
-    worthwhile = (
+    return (
         style
         for style, times in uses.items()
         if times * (len(style) - 2) > len(style) + 12 and style not in ALWAYS_SPELLED_OUT
     )
-    return dict(zip(worthwhile, _style_names(), strict=False))
-
-
-def _style_names() -> Iterator[str]:
-    for length in count(1):
-        yield from map("".join, product(ascii_uppercase, repeat=length))

@@ -1,7 +1,9 @@
 """How the names of styles and variables stand beside values, and the table of those that were used."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count, product
+from string import ascii_uppercase
 
 from figma_tools.design import css
 from figma_tools.design.model import Color
@@ -30,7 +32,9 @@ class Names:
     def __init__(self, variables: Variables | None = None) -> None:
         self.variables = variables or Variables()
 
-    def styled(self, use: str, name: str, value: str) -> str:
+    def styled(self, use: str, name: str, value: str, variable_ids: Iterable[str] = ()) -> str:
+        """`use` is the fact that such a style gives: fill, font or effect."""
+        value = self.bound(value, variable_ids)
         return f"{value} style {quote(name)}" if name else value
 
     def bound(self, value: str, variable_ids: Iterable[str]) -> str:
@@ -56,18 +60,21 @@ class TokenTable(Names):
         self.source = source
         self.lists_variables = lists_variables
         self.cap = cap
-        self.styles: dict[tuple[str, str], str] = {}
+        self.styles: dict[tuple[str, str], tuple[str, str]] = {}  # by use and name: its letters and its value
+        self.letters = _letters()  # shared styling goes on from where the styles stop
         self.used: dict[str, None] = {}
         self.cut: set[object] = set()
 
-    def styled(self, use: str, name: str, value: str) -> str:
-        """A listed style's value stands in the table alone, unless this layer departs from it."""
+    def styled(self, use: str, name: str, value: str, variable_ids: Iterable[str] = ()) -> str:
+        """A listed style goes by its letters, unless this layer departs from it."""
+        spelled_out = super().styled(use, name, value, variable_ids)
         if name and not self.lists_variables:
             if (use, name) not in self.styles and self._has_room(len(self.styles), (use, name)):
-                self.styles[use, name] = value
-            if self.styles.get((use, name)) == value:
-                return f"${quote(name)}"
-        return super().styled(use, name, value)
+                self.styles[use, name] = next(self.letters), value
+            letters, listed = self.styles.get((use, name), ("", ""))
+            if listed == value:
+                return letters
+        return spelled_out
 
     def _variable(self, variable_id: str) -> str:
         if variable_id not in self.variables.variables:
@@ -91,7 +98,7 @@ class TokenTable(Names):
         why = f" ({reason})" if reason else ""
         if not self.styles:
             return f"Tokens: none {'listed' if self.cut else 'named'}{why}."
-        lines = (f"${quote(name)} {value}" for (_, name), value in self.styles.items())
+        lines = (f"{letters} {quote(name)}: {use} {value}" for (use, name), (letters, value) in self.styles.items())
         return "\n".join([f"Tokens, from styles{why}:", *lines])
 
     def _variable_line(self, variable_id: str) -> str:
@@ -101,6 +108,16 @@ class TokenTable(Names):
         if len(set(values.values())) < 2:
             return f"${quote(variable.name)} {_value(self.variables.resolve(variable_id))}"
         return f"${quote(variable.name)} {', '.join(f'{word(modes[mode])}={value}' for mode, value in values.items())}"
+
+
+def _letters() -> Iterator[str]:
+    for length in count(1):
+        yield from map("".join, product(ascii_uppercase, repeat=length))
+
+
+def is_letters(value: str) -> bool:
+    """Whether a value is the short name of a token or a shared style."""
+    return value.isupper() and value.isalpha()
 
 
 def translucent(color: Color) -> str:

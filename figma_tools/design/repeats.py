@@ -7,7 +7,7 @@ from msgspec import Struct
 from figma_tools.design.rows import Row
 
 MAX_ORIGINALS_TRIED = 3
-COPY_COST, CHANGE_COST = 6, 4  # roughly, in tokens
+LINE_COST, CHANGE_COST = 2, 4  # roughly, in tokens
 
 
 class Change(Struct):
@@ -25,7 +25,7 @@ class Repeats:
         self._shapes: dict[Row, int] = {}
         self._costs: dict[Row, int] = {}
         self._shape_numbers: dict[object, int] = {}
-        self._originals: dict[int, list[Row]] = {}
+        self._originals: dict[object, list[Row]] = {}
         for root in roots:
             self._measure(root)
             for child in root.children:
@@ -33,8 +33,8 @@ class Repeats:
 
     def _measure(self, row: Row) -> int:
         """Rows have the same shape where each could be written as changes to the other."""
-        shape: object = (row.kind, bool(row.name), bool(row.size), bool(row.text), bool(row.more))
-        cost = 8 + len(row.name) // 3 + (4 if row.at else 0) + len(row.styles) + (len(row.id) if row.art else 0)
+        shape: object = (row.kind, bool(row.size), bool(row.text), bool(row.more))
+        cost = LINE_COST + _line_cost(row)
         if row.children:
             shape = (shape, *[self._measure(child) for child in row.children])
             cost += sum([self._costs[child] for child in row.children])
@@ -47,13 +47,12 @@ class Repeats:
     def _find(self, row: Row) -> None:
         if not (row.children or row.art):
             return
-        originals = self._originals.setdefault(self._shapes[row], [])
-        if not row.children:  # a lone icon is only worth copying as it is
-            originals = self._originals.setdefault(hash((self._shapes[row], row.name, row.art)), [])
-        best, lowest = None, self._costs[row] * 3 // 4
+        # A lone icon is only worth copying as it is.
+        originals = self._originals.setdefault((self._shapes[row], None if row.children else row.art), [])
+        best, lowest = None, self._costs[row] * 7 // 8
         for original in originals[-MAX_ORIGINALS_TRIED:]:
             change = Change(row, original, original, list(self._changes(row, original, original)))
-            if (cost := COPY_COST + _cost(change)) <= lowest:
+            if (cost := _cost(change)) <= lowest:
                 best, lowest = change, cost
         if best:
             self.copies[row] = best
@@ -87,13 +86,21 @@ def _differs(row: Row, twin: Row) -> bool:
     )
 
 
-def _cost(change: Change) -> int:
-    row, twin = change.row, change.original
-    cost = 4 * (row.size != twin.size) + (len(row.id) if row.art != twin.art else 0)
-    if change.marked is not twin or row.at != twin.at:
+def _line_cost(row: Row, twin: Row | None = None) -> int:
+    """Roughly the tokens of a row's parts, but for its text, or of those that differ from its twin's."""
+    cost = 0
+    if row.name != (twin.name if twin else ""):
+        cost += 2 + len(row.name) // 4
+    if row.art and not (twin and row.art == twin.art):
+        cost += 1 + len(row.id) // 2
+    if not (twin and row.size == twin.size):
         cost += 4
-    if row.name != twin.name:
-        cost += 2 + len(row.name) // 3
-    if row.styles != twin.styles:
+    if row.at != (twin.at if twin else ""):
+        cost += 4
+    if row.styles != (twin.styles if twin else ()):
         cost += 2 + len(row.styles)
-    return cost + sum([CHANGE_COST + _cost(inner) for inner in change.inner])
+    return cost
+
+
+def _cost(change: Change) -> int:
+    return CHANGE_COST + _line_cost(change.row, change.original) + sum(map(_cost, change.inner))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,14 +18,14 @@ from figma_tools.design.facts import (
     pieces_of,
     size_of,
 )
-from figma_tools.design.model import NO_EXTRAS, Gradient, Image, Layer, Look, Text
+from figma_tools.design.model import NO_EXTRAS, Component, Gradient, Image, Layer, Look, Text
 from figma_tools.design.names import Names
 from figma_tools.design.quoting import quote
 from figma_tools.design.sight import EVERYTHING, Sight
-from figma_tools.design.tree import CONTAINERS, DRAWING, PATHS, is_icon, walk
+from figma_tools.design.tree import CONTAINERS, DRAWING, PATHS, component_of_icon, is_icon, walk
 
 KINDS = {"RECTANGLE": "box", "CANVAS": "page", "BOOLEAN_OPERATION": "vector", "REGULAR_POLYGON": "polygon"}
-ORDINARY = DRAWING | {"TEXT", "TABLE_CELL"}
+ORDINARY = DRAWING | {"TEXT", "TABLE_CELL", "SHAPE"}
 AUTOMATIC_NAME = re.compile(
     r"((frame|group|rectangle|ellipse|oval|line|vector|path|shape|polygon|star|union|subtract|intersect|exclude|text"
     r"|image|mask group|combined shape|connector|table cell|svg)"
@@ -32,6 +33,7 @@ AUTOMATIC_NAME = re.compile(
     re.IGNORECASE,
 )
 MAX_NAME = 200
+MAX_ICON_SIZE = 128
 # A container with this many layers is worth reading or commenting on by itself. Ids inside instances are long.
 SIZEABLE, SIZEABLE_IN_INSTANCE = 8, 40
 
@@ -39,6 +41,7 @@ SIZEABLE, SIZEABLE_IN_INSTANCE = 8, 40
 class Row(Struct, eq=False):
     layer: Layer
     kind: str
+    component: Component | None
     name: str = ""
     id: str = ""
     size: str = ""
@@ -67,9 +70,10 @@ class Walk:
     rows: list[Row] = field(default_factory=list)
     _numbers: dict[float, str] = field(default_factory=dict)
     _names: dict[str, str] = field(default_factory=dict)
+    _wordings: set[str] = field(default_factory=set)
     _styles: dict[object, str] = field(default_factory=dict)
 
-    def visit(self, layer: Layer, parent: Layer | None, level: int, sight: Sight, instance: Layer | None) -> Row:
+    def visit(self, layer: Layer, parent: Layer | None, level: int, sight: Sight, instance: Component | None) -> Row:
         icon = is_icon(layer) if level else layer.type in PATHS
         row = self._row(layer, parent, icon=icon)
         row.is_context = self.position < self.start
@@ -77,10 +81,9 @@ class Walk:
             self.rows.append(row)
         if not self.outline:
             row.styles = self._style_groups(layer, parent, sight, icon=icon)
-        if layer.component:
-            instance = layer
+        instance = row.component or instance
         if icon or (layer.look.fills and any(type(paint) is Image for paint in layer.look.fills)):
-            row.art = _art(layer, instance, icon=icon)
+            row.art = _art(row, instance, icon=icon)
         self.position += 1
         if icon or not layer.children or level == self.depth:
             self.position += layer.below
@@ -92,7 +95,7 @@ class Walk:
             row.id = layer.id
         return row
 
-    def _visit_children(self, row: Row, level: int, sight: Sight, instance: Layer | None) -> None:
+    def _visit_children(self, row: Row, level: int, sight: Sight, instance: Component | None) -> None:
         for child in row.layer.children:
             if child.hidden:
                 continue
@@ -106,8 +109,10 @@ class Walk:
                 sight = sight.within(child.bounds)
 
     def _row(self, layer: Layer, parent: Layer | None, *, icon: bool) -> Row:
-        kind = "icon" if icon and layer.type in CONTAINERS else KINDS.get(layer.type) or layer.type.lower()
-        row = Row(layer, kind, self._name(layer))
+        kind, component = KINDS.get(layer.type) or layer.type.lower(), layer.component
+        if icon and layer.type in CONTAINERS:
+            kind, component = "icon" if max(size_of(layer)) <= MAX_ICON_SIZE else "drawing", component_of_icon(layer)
+        row = Row(layer, kind, component, self._name(layer, component))
         if box := layer.box:
             row.size = f"{self._number(box.width)}x{self._number(box.height)}"
             if parent and not self.outline and (parent.layout is None or layer.placement.absolute):
@@ -120,17 +125,20 @@ class Walk:
     def _number(self, value: float) -> str:
         return self._numbers.get(value) or self._numbers.setdefault(value, number(value, 1))
 
-    def _name(self, layer: Layer) -> str:
+    def _name(self, layer: Layer, component: Component | None) -> str:
         name = self._names.get(layer.name)
         if name is None:
             is_automatic = AUTOMATIC_NAME.fullmatch(layer.name) and not self.outline
             shown = layer.name if len(layer.name) <= MAX_NAME else f"{layer.name[:MAX_NAME]}…"
             name = self._names[layer.name] = "" if is_automatic else quote(shown)
-        if name and layer.text and _repeats_text(layer.name, layer.text.characters):
-            return ""
-        if layer.component and layer.component.name and layer.component.name != layer.name:
-            return f"{name} of {quote(layer.component.name)}".lstrip()
-        return quote(layer.name) if layer.component and layer.component.name else name
+        if layer.text:
+            self._wordings.add(layer.text.characters)
+            # An instance's text keeps the name of its component's wording, which the first use often still has.
+            is_stale = _in_instance(layer) and layer.name in self._wordings
+            return "" if not name or is_stale or _repeats_text(layer.name, layer.text.characters) else name
+        if not (component and component.name):
+            return name
+        return quote(layer.name) if component.name == layer.name else f"{name} of {quote(component.name)}".lstrip()
 
     def _text(self, layer: Layer, text: Text) -> tuple[Piece, ...]:
         cap = self.max_text
@@ -143,9 +151,9 @@ class Walk:
         """Arrangement, font, paint and the rest: each tends to repeat apart from the others."""
         text, look, variables, known = layer.text, layer.look, layer.variables, self._styles
         paragraph = join_facts(styling.paragraph_facts(text, layer.placement)) if text else ""
-        key: object = (layer.placement, layer.layout, variables, paragraph, icon, parent is None)
+        key: object = (layer.placement, layer.layout, variables, paragraph, icon)
         if (arrangement := known.get(key)) is None:
-            arrangement = known[key] = self._arrangement(layer, paragraph, icon=icon, is_root=parent is None)
+            arrangement = known[key] = self._arrangement(layer, paragraph, icon=icon)
         font: str | None = ""
         if text and text.font and (font := known.get(key := (text.font, variables))) is None:
             font = known[key] = join_facts(styling.font_facts(text.font, variables, self.names))
@@ -158,8 +166,9 @@ class Walk:
         groups = (arrangement, font, paint, colors and f"colors {colors}", self._details(layer, icon=icon))
         return tuple(filter(None, (*groups, _visibility(layer, parent, sight))))
 
-    def _arrangement(self, layer: Layer, paragraph: str, *, icon: bool, is_root: bool) -> str:
-        groups = [join_facts(styling.placement_facts(layer.placement)), paragraph]
+    def _arrangement(self, layer: Layer, paragraph: str, *, icon: bool) -> str:
+        placement = layer.placement
+        groups = [join_facts(chain(styling.sizing_facts(placement), styling.placement_facts(placement))), paragraph]
         if layer.layout and not icon:
             groups.append(join_facts(styling.layout_facts(layer.layout, layer.variables, self.names)))
         return "; ".join(filter(None, groups))
@@ -173,7 +182,7 @@ class Walk:
             facts += binding_facts(layer)
         if layer.hidden_below:
             facts += [
-                ("optional", f"{quote(child.name)} if {quote(name)}")
+                ("optional", _optional(child.name, name))
                 for child in layer.children
                 if child.hidden
                 for bound, name in child.bound_properties
@@ -184,6 +193,11 @@ class Walk:
 
 def walk_rows(root: Layer, walk: Walk) -> Row:
     return walk.visit(root, None, 0, EVERYTHING, None)
+
+
+def _optional(layer_name: str, property_name: str) -> str:
+    is_obvious = layer_name.lower() in property_name.lower()
+    return quote(layer_name) if is_obvious else f"{quote(layer_name)} if {quote(property_name)}"
 
 
 def _visibility(layer: Layer, parent: Layer | None, sight: Sight) -> str:
@@ -213,14 +227,15 @@ def _in_instance(layer: Layer) -> bool:
 def _is_landmark(layer: Layer) -> bool:
     """Whether an agent might read, comment on or follow a connector to this layer."""
     if _in_instance(layer):
-        return layer.below >= SIZEABLE_IN_INSTANCE
+        return layer.below >= SIZEABLE_IN_INSTANCE * layer.id.count(";")
     return layer.below >= SIZEABLE or layer.type in ("INSTANCE", "COMPONENT") or layer.type not in ORDINARY
 
 
-def _art(layer: Layer, instance: Layer | None, *, icon: bool) -> object:
+def _art(row: Row, instance: Component | None, *, icon: bool) -> object:
+    layer = row.layer
     if not icon:
         return tuple(paint for paint in layer.look.fills if isinstance(paint, Image))
-    if not (instance and instance.component):  # paths aren't read, so only a shared component shows two to be alike
+    if not instance:  # paths aren't read, so only a shared component shows two to be alike
         return layer.id
     parts = tuple((part.name, part.look, part.component) for part in walk(layer))
-    return instance.component.id, layer.id.rpartition(";")[2] if layer is not instance else "", parts
+    return instance.id, "" if row.component else layer.id.rpartition(";")[2], parts

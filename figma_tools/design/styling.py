@@ -54,12 +54,15 @@ def other_bindings(variables: Pairs, names: Names) -> Facts:
             yield f"bind {quote(name)}", names.bound("", [variable])
 
 
-def placement_facts(placement: Placement) -> Facts:
+def sizing_facts(placement: Placement) -> Facts:
     horizontal, vertical = placement.horizontal, placement.vertical
-    if horizontal == vertical == "hug":
-        yield "hug", ""
-    else:
-        yield from ((axis, sizing) for axis, sizing in (("w", horizontal), ("h", vertical)) if sizing != "fixed")
+    if horizontal != vertical:
+        yield from ((f"{axis}-{size}", "") for axis, size in (("w", horizontal), ("h", vertical)) if size != "fixed")
+    elif horizontal != "fixed":
+        yield "hug" if horizontal == "hug" else f"wh-{horizontal}", ""
+
+
+def placement_facts(placement: Placement) -> Facts:
     limits = {
         "min-w": placement.min_width,
         "max-w": placement.max_width,
@@ -82,8 +85,9 @@ def placement_facts(placement: Placement) -> Facts:
 
 def _cell_facts(cell: Cell) -> Facts:
     area = f"{cell.row + 1}/{cell.column + 1}"
-    spans = (cell.row_span, cell.column_span) != (1, 1)
-    yield "grid-area", f"{area}/span {cell.row_span}/span {cell.column_span}" if spans else area
+    if (cell.row_span, cell.column_span) != (1, 1):
+        area += f"/{cell.row + 1 + cell.row_span}/{cell.column + 1 + cell.column_span}"
+    yield "grid-area", area
     yield from ((name, value) for name, value in (("justify-self", cell.justify), ("align-self", cell.align)) if value)
 
 
@@ -129,8 +133,8 @@ def look_facts(look: Look, size: Point, variables: Pairs, names: Names) -> Facts
             yield "corner-smoothing", css.percent(look.smoothing)
     if look.effects:
         # Figma lists the top effect last, and CSS the top shadow first.
-        value = names.bound(", ".join(map(_effect, reversed(look.effects))), bound_to("effect", variables))
-        yield "effect", names.styled("effect", look.effect_style, value)
+        value = ", ".join(map(_effect, reversed(look.effects)))
+        yield "effect", names.styled("effect", look.effect_style, value, bound_to("effect", variables))
     if look.opacity < 0.995:
         yield "opacity", names.bound(number(look.opacity), bound_to("opacity", variables))
     if look.blend:
@@ -145,7 +149,7 @@ def look_facts(look: Look, size: Point, variables: Pairs, names: Names) -> Facts
 
 def paints(stack: Sequence[Paint], style: str, size: Point, names: Names) -> str:
     value = " over ".join(_paint(paint, size, names) for paint in css.visible_paints(stack))
-    return names.styled("paint", style, value)
+    return names.styled("fill", style, value)
 
 
 def _paint(paint: Paint, size: Point, names: Names) -> str:
@@ -200,7 +204,7 @@ def _effect(effect: Effect) -> str:
 def font_facts(font: Font, variables: Pairs, names: Names) -> Facts:
     spacing = css.pixels(font.letter_spacing)
     value = css.font(font) if spacing == "0" else f"{css.font(font)} letter-spacing {spacing}"
-    yield "font", names.styled("font", font.style, names.bound(value, bound_to("font", variables)))
+    yield "font", names.styled("font", font.style, value, bound_to("font", variables))
     if font.case:
         yield "case", font.case
     if font.decoration:

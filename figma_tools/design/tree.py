@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from figma_tools.design.model import Gradient, Image, Layer, Paint, Shadow, Solid
+from figma_tools.design.model import Component, Gradient, Image, Layer, Paint, Shadow, Solid
 
 PATHS = frozenset({"VECTOR", "BOOLEAN_OPERATION", "STAR", "REGULAR_POLYGON"})
 PLAIN_SHAPES = frozenset({"RECTANGLE", "ELLIPSE", "LINE"})
@@ -76,6 +76,13 @@ def is_icon(layer: Layer) -> bool:
     return has_path and not _holds_icons(layer)
 
 
+def component_of_icon(icon: Layer) -> Component | None:
+    """Its own, or that of the one instance which it wraps."""
+    while not icon.component and len(parts := [child for child in icon.children if not child.hidden]) == 1:
+        icon = parts[0]
+    return icon.component
+
+
 def _is_drawn(part: Layer) -> bool:
     unread = part.below and not part.children and part.type not in PATHS
     return part.type in DRAWING and not unread and not (part.look.fills and has_image(part))
@@ -86,6 +93,8 @@ def _holds_icons(layer: Layer) -> bool:
     parts = [child for child in layer.children if not child.hidden]
     look = layer.look
     if look.stroke or look.effects or (look.fills and (any(look.radii) or layer.layout)):
+        return True
+    if layer.component and layer.layout and any(layer.layout.padding):
         return True
     if len(parts) == 1:
         return parts[0].type in CONTAINERS and _holds_icons(parts[0])

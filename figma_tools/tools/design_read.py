@@ -50,11 +50,11 @@ def design_read(gate: Gate, args: DesignReadInput) -> ToolResult:
     has_variables = snapshot.derive(
         ("binds variables", depth), lambda: binds_variables(snapshot.layer(depth)), weight=1
     )
-    tokens = read_tokens(file) if has_variables else UNASKED
+    tokens = read_tokens(file) if has_variables or file.link.vendor == Vendor.ZEPLIN else UNASKED
     if tokens.warning and not snapshot.warning:
         notes.append(f"Of the variables: {tokens.warning}")
     if tokens.identity and snapshot.version != snapshot.current_version:
-        notes.append("Variables are listed as they are now: Figma keeps no earlier ones.")
+        notes.append("Tokens are named as they are now: earlier ones can't be read.")
     pictures: list[Picture] = []
     if args.image and not args.cursor:
         pictures, note = _picture(gate, file, file.link.node_id, snapshot)
