@@ -26,7 +26,7 @@ AICOVEN_ENCRYPTION_KEYS = env.words("AICOVEN_ENCRYPTION_KEYS")
 if any(len(key) < MIN_KEY_CHARS for key in AICOVEN_ENCRYPTION_KEYS):
     raise OperatorError(f"Each key in AICOVEN_ENCRYPTION_KEYS needs at least {MIN_KEY_CHARS} random characters.")
 AICOVEN_CALLS_PER_MINUTE = env.number("AICOVEN_CALLS_PER_MINUTE", 600)
-AICOVEN_STORE_MEGABYTES = env.number("AICOVEN_STORE_MEGABYTES", 2048)
+AICOVEN_STORE_MEGABYTES = env.number("AICOVEN_STORE_MEGABYTES", 2048, least=0)  # 0 keeps nothing
 AICOVEN_OPEN_SIGNUP = env.flag("AICOVEN_OPEN_SIGNUP")
 AICOVEN_ACTIVITY_DAYS = env.number("AICOVEN_ACTIVITY_DAYS", 365, least=1)
 AICOVEN_STORE_DAYS = env.number("AICOVEN_STORE_DAYS", 30)
@@ -70,6 +70,7 @@ INSTALLED_APPS = [
     "connections",
     "figma_tools",
     "figma_tools.store",
+    "figma_tools.linked",
 ]
 
 MIDDLEWARE = [
@@ -225,4 +226,15 @@ CONTENT_SECURITY_POLICY = {
 REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "UNAUTHENTICATED_USER": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "AICoven",
+    "DESCRIPTION": "Read the designs that a coven has chosen. A coven's Keys page creates the key.",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SORT_OPERATIONS": False,
+    "POSTPROCESSING_HOOKS": [],
+    "APPEND_COMPONENTS": {"securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}},
+    "SECURITY": [{"key": []}],
 }

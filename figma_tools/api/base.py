@@ -34,8 +34,8 @@ def error_text(error: AICovenError) -> str:
     return f"{error.kind}: {error}"
 
 
-def error_response(error: AICovenError) -> HttpResponse:
-    response = json_response({"error": error_fields(error)}, error.status)
+def error_response(error: AICovenError, **beside: object) -> HttpResponse:
+    response = json_response({"error": error_fields(error), **beside}, error.status)
     if error.retry_after is not None:
         response["Retry-After"] = str(error.retry_after)
     if isinstance(error, Unauthenticated):

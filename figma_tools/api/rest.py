@@ -1,32 +1,59 @@
 """Tools and runs over REST."""
 
+import re
+
 from django.http import HttpResponse
-from pydantic import BaseModel, ConfigDict
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 
-from aicoven.covens.models import AuditEntry
+from aicoven.errors import AICovenError, InvalidRequest
 from figma_tools import runner, runs
-from figma_tools.api.base import KeyView, authenticate, caller_of, json_response
+from figma_tools.api import answers
+from figma_tools.api.base import KeyView, authenticate, caller_of, error_response, error_text, json_response
+from figma_tools.api.described import describe
+from figma_tools.api.providers import FORMATS, Format, Reply, plain_tools
 from figma_tools.gate.rights import access_key
 
+MAX_CALL_ID_CHARS = 256
+NO_MODEL_NAMED = (
+    "Pictures are withheld: it isn't known whether the model reads images. "
+    "The caller can start a run that names its `model`, or says `images: true`."
+)
+_EVENT_CURSOR = "^[0-9]{1,18}$"
 
-class RunInput(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+FORMAT = OpenApiParameter("format", str, enum=list(FORMATS), description="Answer in this provider's own shape.")
+CALL_ID = OpenApiParameter(
+    "call_id",
+    {"type": "string", "maxLength": MAX_CALL_ID_CHARS},
+    description="With `format`: the id that the model gave its call, which goes into `messages`.",
+)
+CURSOR = OpenApiParameter("cursor", str, pattern=_EVENT_CURSOR, description="A `next_cursor`, or the last id seen.")
 
-    member: str | None = None
-    images: bool | None = None
-    tools: list[str] | None = None
+
+def _parse_format(request: Request) -> Format | None:
+    name = request.query_params.get("format")
+    if name is not None and name not in FORMATS:
+        raise InvalidRequest(f"format: There is no such format. The formats are {', '.join(FORMATS)}.")
+    return None if name is None else FORMATS[name]
 
 
 class ToolList(KeyView):
+    @describe("list_tools", "List the tools", answers={200: answers.ToolListAnswer}, parameters=[FORMAT], in_run=True)
     def get(self, request: Request) -> HttpResponse:
-        tools = runner.offered_tools(caller_of(request))
-        listed = [{"name": t.name, "description": t.description, "input_schema": t.input_schema} for t in tools]
-        return json_response({"tools": listed})
+        """Those that this caller may use now."""
+        caller, format = caller_of(request), _parse_format(request)
+        return json_response({"tools": (format.tools if format else plain_tools)(runner.offered_tools(caller))})
 
 
 class ToolCall(KeyView):
+    """Described once for each tool, in `openapi.py`."""
+
     def post(self, request: Request, name: str) -> HttpResponse:
+        call_id = request.query_params.get("call_id", "")
+        if len(call_id) > MAX_CALL_ID_CHARS:
+            raise InvalidRequest(f"call_id: It may have {MAX_CALL_ID_CHARS} characters at most.")
+        if format := _parse_format(request):
+            return _call_for_provider(request, name, call_id, format)
         result = runner.run_tool(caller_of(request, tool=name), name, request.body)
         images = [{"media_type": one.media_type, "data": one.data, "node_id": one.node_id} for one in result.images]
         return json_response(
@@ -34,20 +61,33 @@ class ToolCall(KeyView):
         )
 
 
+def _call_for_provider(request: Request, name: str, call_id: str, format: Format) -> HttpResponse:
+    """Providers refuse a conversation in which a call has no answer, so a failure has its messages too."""
+    try:
+        caller = caller_of(request, tool=name, unless_asked=NO_MODEL_NAMED)
+        result = runner.run_tool(caller, name, request.body)
+    except AICovenError as error:
+        return error_response(error, messages=format.messages(Reply(name, call_id, error_text(error), failed=True)))
+    messages = format.messages(Reply(name, call_id, result.text, result.images, run=caller.run))
+    return json_response({"messages": messages, "data": result.data, "next_cursor": result.next_cursor})
+
+
 class Runs(KeyView):
+    @describe("start_run", "Start a run", body=runs.RunInput, answers={201: answers.RunAnswer})
     def post(self, request: Request) -> HttpResponse:
+        """A run settles whom its calls act as, which tools they may use, and whether they get pictures."""
         key = access_key(authenticate(request))
-        asked = runner.parse_input(RunInput, request.body)
-        reason = "This run was started without images." if asked.images is False else ""
-        run = runs.start_run(
-            key, username=asked.member, images=asked.images, no_images_reason=reason, tools=asked.tools
-        )
-        return json_response({"id": run.pk, "images": run.images is not False}, 201)
+        run = runs.start_run(key, runner.parse_input(runs.RunInput, request.body))
+        images = {"images": run.images is not False, "no_images_reason": run.no_images_reason or None}
+        return json_response({"id": run.pk, **images, "expires_at": run.expires_at}, 201)
 
 
 class RunEvents(KeyView):
+    @describe("list_run_events", "List a run's calls", answers={200: answers.EventsAnswer}, parameters=[CURSOR])
     def get(self, request: Request, run_id: str) -> HttpResponse:
-        run = runs.access_run(access_key(authenticate(request)), run_id)
-        entries = AuditEntry.objects.filter(run_id=run.pk).order_by("id")
-        fields = ("at", "tool", "source", "file_key", "node_id", "version", "outcome")
-        return json_response({"events": list(entries.values(*fields))})
+        """Oldest first, refused calls included."""
+        key, cursor = access_key(authenticate(request)), request.query_params.get("cursor", "0")
+        if not re.fullmatch(_EVENT_CURSOR, cursor):
+            raise InvalidRequest("cursor: Give the `next_cursor` of an earlier answer, or leave it out.")
+        events, more = runs.read_events(key, run_id, after=int(cursor))
+        return json_response({"events": events, "next_cursor": str(events[-1]["id"]) if more else None})

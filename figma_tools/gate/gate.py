@@ -50,6 +50,10 @@ class Gate:
         self._passage.throttle("calls")
         return rights
 
+    def throttle(self, what: str) -> None:
+        """Count something other than a call against a rate of its own, as high as the key's."""
+        self._passage.throttle(what)
+
     def vendors(self) -> set[str]:
         """Those at which an account serves the member here."""
         return {account.vendor for account in accounts_of(self.caller.member)}

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from figma_tools.views import activity, keys, on_me, overview, people, try_it, usage
+from figma_tools.views import activity, keys, model_settings, on_me, overview, people, try_it, usage
 
 app_name = "tools"
 
@@ -21,4 +21,6 @@ urlpatterns = [
     path("covens/<uuid:coven_id>/activity/runs/<uuid:run_id>/", activity.run, name="run"),
     path("covens/<uuid:coven_id>/usage/", usage.usage, name="usage"),
     path("covens/<uuid:coven_id>/on-me", on_me.on_me, name="on_me"),
+    path("settings/models/", model_settings.models, name="models"),
+    path("settings/models/<int:declaration_id>/remove/", model_settings.remove_model, name="remove_model"),
 ]
