@@ -63,6 +63,7 @@ INSTALLED_APPS = [
     "django.forms",
     "axes",
     "django_q",
+    "oauth2_provider",
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -238,3 +239,31 @@ SPECTACULAR_SETTINGS = {
     "APPEND_COMPONENTS": {"securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}},
     "SECURITY": [{"key": []}],
 }
+
+# OAuth for MCP clients
+
+_app_schemes = env.words("AICOVEN_OAUTH_SCHEMES") or ["cursor", "vscode", "vscode-insiders", "windsurf", "zed"]
+_strict = ["IMPLICIT_GRANT", "PASSWORD_GRANT", "PKCE_METHOD", "ACCESS_TOKEN_TRANSPORT", "AUTHZ_RESPONSE_ISS"]
+OAUTH2_PROVIDER = {
+    # People reach a local server as localhost or as 127.0.0.1, and clients insist on the one that was typed.
+    "OIDC_ISS_ENDPOINT": "" if _address.hostname in ("localhost", "127.0.0.1", "::1") else AICOVEN_URL,
+    "OAUTH2_SERVER_CLASS": "oauthlib.oauth2.WebApplicationServer",
+    "OAUTH2_VALIDATOR_CLASS": "figma_tools.oauth.validator.Validator",
+    "OAUTH2_GRANT_TYPES_SUPPORTED": ["authorization_code", "refresh_token"],
+    "OAUTH2_TOKEN_ENDPOINT_AUTH_METHODS_SUPPORTED": ["none", "client_secret_basic", "client_secret_post"],
+    "OAUTH2_PROTECTED_RESOURCE_NAME": "AICoven",
+    "SCOPES": {"mcp": "Use one coven's tools"},
+    "ACCESS_TOKEN_GENERATOR": "figma_tools.oauth.grants.generate_access_token",
+    "REFRESH_TOKEN_GENERATOR": "figma_tools.oauth.grants.generate_refresh_token",
+    "ACCESS_TOKEN_EXPIRE_SECONDS": 8 * 3600,  # revoking doesn't wait for this
+    "REFRESH_TOKEN_EXPIRE_SECONDS": 90 * 86400,
+    "REFRESH_TOKEN_REUSE_PROTECTION": True,
+    "ALLOWED_REDIRECT_URI_SCHEMES": ["https", "http", *_app_schemes],
+    "ALLOW_LOCALHOST_LOOPBACK": True,
+    "DCR_ENABLED": True,
+    "CIMD_ENABLED": True,
+    "CIMD_METADATA_FETCHER": "figma_tools.oauth.clients.DocumentFetcher",
+    "CIMD_REGISTRATION_PERMISSION_CLASSES": ["figma_tools.oauth.clients.OnlyForConsent"],
+    **{f"COMPLIANT_BCP_RFC9700_{rule}": True for rule in [*_strict, "TOKEN_STORAGE"]},
+}
+SILENCED_SYSTEM_CHECKS = ["oauth2_provider.W008"]  # an http redirect is accepted for loopback only

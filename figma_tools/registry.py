@@ -7,6 +7,7 @@ from figma_tools.tools.design_read import DESIGN_READ
 from figma_tools.tools.list_files import LIST_FILES
 from figma_tools.tools.read_comments import READ_COMMENTS
 from figma_tools.tools.read_file import READ_FILE
+from figma_tools.tools.read_linked_design import READ_LINKED_DESIGN
 from figma_tools.tools.render_frame import RENDER_FRAME
 from figma_tools.tools.search_design import SEARCH_DESIGN
 from figma_tools.tools.tool import Tool
@@ -17,6 +18,7 @@ _ALL: list[Tool[Any]] = [
     DESIGN_READ,
     SEARCH_DESIGN,
     RENDER_FRAME,
+    READ_LINKED_DESIGN,
     READ_COMMENTS,
     ADD_COMMENT,
 ]

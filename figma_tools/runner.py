@@ -55,7 +55,7 @@ def offered_tools(caller: Caller) -> list[Tool[Any]]:
         tool
         for tool in TOOLS.values()
         if rights.allows_tool(tool.name)
-        and vendors.intersection(tool.vendors)
+        and (vendors.intersection(tool.vendors) or (tool.offered_anyway and tool.offered_anyway(gate)))
         and (tool.needs == Level.READ or rights.can_comment)
         and not (tool.needs_images and caller.no_images_reason)
     ]

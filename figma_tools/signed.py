@@ -2,10 +2,11 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import ObjectDoesNotExist
 from django.core.signing import BadSignature, Signer
 from django.http import HttpResponse
 from django.urls import reverse
@@ -14,7 +15,7 @@ from django.utils.http import content_disposition_header
 from aicoven.covens import allowances
 from aicoven.covens.models import ApiKey, Membership
 from aicoven.crypto import digest
-from aicoven.errors import NotFound, RateLimited
+from aicoven.errors import NotFound
 from figma_tools.gate import Caller
 from figma_tools.models import Run
 
@@ -32,9 +33,8 @@ class DeadLink(NotFound):
 
 def sign(caller: Caller, purpose: str, payload: Any) -> str:
     """The payload is JSON that the link's holder can read but not change."""
-    ids = [row and row.pk.hex for row in (caller.member, caller.key, caller.run)]
-    expires_at = int(time.time()) + LIFETIME_MINUTES * 60
-    return _signer(purpose).sign_object([expires_at, *ids, payload], compress=True)
+    expires_at = round(time.time() + LIFETIME_MINUTES * 60, 3)  # fine enough that each link has its own uses
+    return _signer(purpose).sign_object([expires_at, ids_of(caller), payload], compress=True)
 
 
 def address_of(route: str, **arguments: object) -> str:
@@ -44,20 +44,29 @@ def address_of(route: str, **arguments: object) -> str:
 def redeem(token: str, purpose: str, *, uses: int) -> tuple[Caller, Any]:
     """Whom the link acts as, and its payload. Each use costs the vendor a check, so a link has only so many."""
     try:
-        expires_at, member_id, key_id, run_id, payload = _signer(purpose).unsign_object(token)
+        expires_at, ids, payload = _signer(purpose).unsign_object(token)
     except BadSignature:
         raise DeadLink from None
-    if (seconds_left := expires_at - time.time()) <= 0:
+    if (seconds_left := expires_at - time.time()) <= 0 or not (caller := find_caller(ids)):
         raise DeadLink
+    if not allowances.take(f"link:{digest(token)}", limit=uses, seconds=math.ceil(seconds_left)):
+        raise NotFound(f"This link has had its {uses} uses. Repeat the call that gave it to get another.")
+    return caller, payload
+
+
+def ids_of(caller: Caller) -> list[str | None]:
+    return [row.pk.hex if row else None for row in (caller.member, caller.key, caller.run)]
+
+
+def find_caller(ids: Sequence[Any]) -> Caller | None:
+    """None once the member, the key or the run is gone. The gate judges whether one that is still there has ended."""
+    member_id, key_id, run_id = ids
     try:
         member = Membership.objects.select_related("coven", "user").get(pk=member_id)
         key = ApiKey.objects.get(pk=key_id) if key_id else None
-        run = Run.objects.get(pk=run_id) if run_id else None
-    except (Membership.DoesNotExist, ApiKey.DoesNotExist, Run.DoesNotExist):
-        raise DeadLink from None
-    if not allowances.take(f"link:{digest(token)}", limit=uses, seconds=math.ceil(seconds_left)):
-        raise RateLimited(f"This link has had its {uses} uses. Repeat the call that gave it to get another.", 1)
-    return Caller(member, key, run), payload
+        return Caller(member, key, Run.objects.get(pk=run_id) if run_id else None)
+    except ObjectDoesNotExist:
+        return None
 
 
 def download_response(data: bytes, media_type: str, filename: str) -> HttpResponse:

@@ -12,6 +12,7 @@ from figma_tools.models import Run
 
 MINUTES_BETWEEN = {
     "connections.jobs.renew_sign_ins": 60,
+    "figma_tools.linked.jobs.resume_imports": 1,
     "figma_tools.store.upkeep.prune_store": 10,
     "aicoven.covens.allowances.prune_counters": 60,
     "aicoven.covens.activity.prune_entries": 60,

@@ -28,7 +28,7 @@ from figma_tools.gate.rights import NotAllowed
 from figma_tools.gate.snapshot import Snapshot
 from figma_tools.pictures import Picture
 from figma_tools.store import memory
-from figma_tools.store.blobs import Blob, obtain_blobs
+from figma_tools.store.blobs import Blob, find_blobs, obtain_blobs
 from figma_tools.store.freshness import Check, Served
 from figma_tools.store.known import find_known, forget, note_check, start_knowing, update_known
 from figma_tools.store.layers import Held, Layers, no_such_node
@@ -118,13 +118,26 @@ class GatedFile(ABC):
         self, node_ids: Sequence[str], *, version: str | None = None, tiled: bool = False
     ) -> Served[dict[str, list[Picture]]]:
         """A node that is missing or draws nothing is left out."""
-        served = self._blobs("preview", node_ids, self._fetch_previews, version=version)
+
+        def fetch(missing: list[str], past: str | None) -> dict[str, bytes]:
+            # That a node draws nothing is kept too, as no bytes, since learning it costs as much as a picture.
+            return {**dict.fromkeys(missing, b""), **self._fetch_previews(missing, past)}
+
+        served = self._blobs("preview", node_ids, fetch, version=version)
         fitted = {
-            node_id: blob.derive(f"fit:{tiled}", partial(pictures.fit, node_id=node_id, tiled=tiled))
+            node_id: _fit(blob, node_id, tiled=tiled)
             for node_id in node_ids
-            if (blob := served.value.get(node_id))
+            if (blob := served.value.get(node_id)) and blob.data
         }
         return Served(fitted, served.from_copy, served.warning, served.failure)
+
+    def peek_pictures(self, node_ids: Sequence[str], *, mark: str | None = None) -> dict[str, Picture | None]:
+        """Those that are held, of now or of a snapshot's `mark`, with None for a node that draws nothing."""
+        check = self._confirm_layers()
+        wanted = (lambda copy: copy.mark == mark) if mark else check.is_current
+        held = find_blobs(check, "preview", node_ids, wanted) if check.allows_copies else {}
+        self._passage.check(self._route)
+        return {node_id: _fit(blob, node_id, tiled=False)[0] if blob.data else None for node_id, blob in held.items()}
 
     def _blobs(
         self,
@@ -254,3 +267,7 @@ class GatedFile(ABC):
         choice = self._route.choice
         if choice.key == self.known_key and known.name and choice.name != known.name:
             Choice.objects.filter(pk=choice.pk).update(name=known.name)
+
+
+def _fit(blob: Blob, node_id: str, *, tiled: bool) -> list[Picture]:
+    return blob.derive(f"fit:{tiled}", partial(pictures.fit, node_id=node_id, tiled=tiled))

@@ -1,13 +1,13 @@
 """A node, or a whole file, as it was at one moment."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from aicoven.errors import RateLimited, Unreachable
 from figma_tools.design.model import Layer
 from figma_tools.store import memory
-from figma_tools.store.layers import Held
+from figma_tools.store.layers import Held, no_such_node
 from figma_tools.store.pack import Span
 
 T = TypeVar("T")
@@ -40,6 +40,12 @@ class Snapshot:
             lambda: self._parse(self._held, self.json(), depth),
             weigh=lambda _: self.size,
         )
+
+    def within(self, node_id: str) -> "Snapshot":
+        """One of its layers, at the same moment."""
+        if not (span := self._held.pack.locate(node_id)):
+            raise no_such_node(node_id)
+        return replace(self, _span=span)
 
     def json(self) -> bytes:
         return self._held.pack.read(self._span)

@@ -38,9 +38,7 @@ def obtain_blobs(
     held: dict[str, Blob] = {}
 
     def find(wanted: Wanted) -> dict[str, Blob] | None:
-        for copy in copies.copies_of(known, kind):
-            if copy.subject in subjects and copy.subject not in held and wanted(copy) and (blob := _open(copy)):
-                held[copy.subject] = blob
+        held.update(find_blobs(check, kind, [subject for subject in subjects if subject not in held], wanted))
         return held if held.keys() == set(subjects) else None
 
     def fetch_missing() -> dict[str, Blob]:
@@ -61,6 +59,14 @@ def obtain_blobs(
         return held
 
     return obtain(check, version=version, find=find, fetch=fetch_missing, lease=kind, wait=wait)
+
+
+def find_blobs(check: Check, kind: str, subjects: Sequence[str], wanted: Wanted) -> dict[str, Blob]:
+    held: dict[str, Blob] = {}
+    for copy in copies.copies_of(check.known, kind):
+        if copy.subject in subjects and copy.subject not in held and wanted(copy) and (blob := _open(copy)):
+            held[copy.subject] = blob
+    return held
 
 
 def _open(copy: Copy) -> Blob | None:

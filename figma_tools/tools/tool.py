@@ -78,6 +78,7 @@ class Tool(Generic[InputT]):
     needs: Level = Level.READ
     needs_images: bool = False
     vendors: tuple[str, ...] = (Vendor.FIGMA,)
+    offered_anyway: Callable[[Gate], bool] | None = None  # whether it has a use without an account at any of them
 
     @property
     def name(self) -> str:

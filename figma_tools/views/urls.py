@@ -1,6 +1,6 @@
 from django.urls import path
 
-from figma_tools.views import activity, keys, model_settings, on_me, overview, people, try_it, usage
+from figma_tools.views import activity, keys, library, model_settings, on_me, overview, people, try_it, usage
 
 app_name = "tools"
 
@@ -23,4 +23,13 @@ urlpatterns = [
     path("covens/<uuid:coven_id>/on-me", on_me.on_me, name="on_me"),
     path("settings/models/", model_settings.models, name="models"),
     path("settings/models/<int:declaration_id>/remove/", model_settings.remove_model, name="remove_model"),
+    path("covens/<uuid:coven_id>/library/", library.library, name="library"),
+    path("covens/<uuid:coven_id>/library/link/", library.add, {"tab": "designs"}, name="link_design"),
+    path("covens/<uuid:coven_id>/library/upload/", library.upload, name="upload_design"),
+    path("covens/<uuid:coven_id>/library/frames/", library.library, {"tab": "frames"}, name="saved_frames"),
+    path("covens/<uuid:coven_id>/library/frames/save/", library.add, {"tab": "frames"}, name="save_frame"),
+    path("covens/<uuid:coven_id>/library/thumbnails/", library.thumbnails, name="thumbnails"),
+    path("covens/<uuid:coven_id>/library/<uuid:design_id>/", library.show, name="design"),
+    path("covens/<uuid:coven_id>/library/<uuid:design_id>/progress/", library.progress, name="import_progress"),
+    path("covens/<uuid:coven_id>/library/<uuid:design_id>/remove/", library.remove, name="remove_design"),
 ]
