@@ -33,6 +33,7 @@ class Checklist:
 
 
 _CONNECT = "Connect Figma", "Agents read through your own account, so they never see more than you do."
+_PICK = "Pick the account that serves here", "Each coven uses only the accounts that you pick for it."
 _COVEN = "Create a coven", "A workspace for one client, with its own files, people and keys."
 _CHOOSE = "Choose a file", "Agents can open only the files and projects that an owner chooses."
 _KEY = "Create a key", "It lets one agent into this coven, acting as you."
@@ -53,13 +54,13 @@ def checklist_before_a_coven(user: User) -> Checklist:
 
 def checklist_of(member: Membership, latest_call: AuditEntry | None) -> Checklist:
     connections = reverse("connections:coven", args=[member.coven_id])
-    connect = "Pick Account" if member.user.accounts.exists() else "Connect"
+    words, button = (_PICK, "Pick Account") if member.user.accounts.exists() else (_CONNECT, "Connect")
     choose = ("Choose", connections) if can_manage(member) else ()
     has_key = live_keys(member.keys.all()).exists()
     return Checklist(
         [
             Step(_COVEN[0] if member.is_owner else "Join a coven", _COVEN[1], True),
-            Step(*_CONNECT, member.connections.exists(), connect, connections),
+            Step(*words, member.connections.exists(), button, connections),
             Step(*_CHOOSE, member.coven.choices.exists(), *choose),
             Step(*_KEY, has_key, "Create Key", reverse("tools:new_key", args=[member.coven_id])),
             Step(*_CALL, latest_call is not None),
