@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from django.contrib.auth.models import AnonymousUser, User
+from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
@@ -12,8 +12,8 @@ from aicoven.covens.models import Membership
 from connections.models import Account, Choice
 
 
-def accounts_of(user: User | AnonymousUser) -> QuerySet[Account]:
-    return Account.objects.filter(user__pk=user.pk).select_related("credential").order_by("created_at")
+def accounts_of(user: User) -> QuerySet[Account]:
+    return user.accounts.select_related("credential").order_by("created_at")
 
 
 def serving_accounts(member: Membership) -> QuerySet[Account]:
@@ -21,7 +21,7 @@ def serving_accounts(member: Membership) -> QuerySet[Account]:
     return Account.objects.filter(connections__member=member).select_related("credential").order_by("connections__id")
 
 
-def access_account(user: User | AnonymousUser, account_id: UUID) -> Account:
+def access_account(user: User, account_id: UUID) -> Account:
     """One of the user's own accounts, to be changed."""
     account = get_object_or_404(accounts_of(user), pk=account_id)
     if account.source_name:

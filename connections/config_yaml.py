@@ -7,11 +7,12 @@ from difflib import get_close_matches
 
 import yaml
 
+from connections.credentials import TOKEN_SHAPE
+
 MAX_TEXT_CHARS = 8192
 
 _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 _UNSTORABLE = re.compile(r"[\x00-\x08\x0e-\x1f\ud800-\udfff]")  # which YAML's escapes can spell
-_TOKEN = re.compile(r"\b(?:fig[a-z]_|eyJ)[\w.-]+")  # Figma's prefixes, and the start of Zeplin's JWTs
 
 
 @dataclass(frozen=True, order=True)
@@ -23,7 +24,7 @@ class Fault:
     def __str__(self) -> str:
         # Names are quoted to help, and a token may have been pasted in place of any of them.
         text = f"line {self.line}: " + (f"{self.path}: " if self.path else "") + self.message
-        return _TOKEN.sub("[token hidden]", text)
+        return TOKEN_SHAPE.sub("[token hidden]", text)
 
 
 @dataclass(frozen=True)

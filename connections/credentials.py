@@ -20,6 +20,7 @@ from connections.models import Account, Credential, CredentialKind
 MAX_TOKEN_CHARS = 4096
 SIGN_IN_AGAIN = "Figma no longer accepts this sign-in. Choose Sign In Again under Settings > Connected Apps."
 
+TOKEN_SHAPE = re.compile(r"\b(?:fig[a-z]{1,2}_|eyJ)[\w.-]+")  # Figma's prefixes, and the start of Zeplin's JWTs
 _AROUND_A_TOKEN = re.compile(r"[\s\"'`“”‘’«»<>\u200b-\u200f\u2060\ufeff]+")
 
 
@@ -157,6 +158,7 @@ def note_refusal(credential: Credential, refusal: str) -> None:
 
 
 def note_missing_scope(credential: Credential, scope: str) -> None:
-    if scope not in credential.missing_scopes:
+    # A variable's token changes without our knowing, so a note on it could never be taken back.
+    if credential.kind != CredentialKind.VARIABLE and scope not in credential.missing_scopes:
         credential.missing_scopes = sorted([*credential.missing_scopes, scope])
         Credential.objects.filter(pk=credential.pk).update(missing_scopes=credential.missing_scopes)

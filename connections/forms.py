@@ -1,6 +1,7 @@
 from django import forms
 
 from aicoven.covens.models import Level
+from connections.credentials import TOKEN_SHAPE
 
 _VERBATIM = {"autocomplete": "off", "autocapitalize": "off", "spellcheck": "false"}
 
@@ -14,8 +15,14 @@ class TokenForm(forms.Form):
     )
 
 
+class LinkField(forms.CharField):
+    def prepare_value(self, value: str | None) -> str | None:
+        # Someone who has just connected may still have the token on their clipboard.
+        return None if TOKEN_SHAPE.match((value or "").strip()) else value
+
+
 class ChooseForm(forms.Form):
-    link = forms.CharField(
+    link = LinkField(
         label="Link to a file or project",
         widget=forms.TextInput({**_VERBATIM, "inputmode": "url", "placeholder": "https://www.figma.com/design/…"}),
         error_messages={"required": "Paste a link. In Figma, use Share > Copy link."},

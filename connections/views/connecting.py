@@ -21,8 +21,9 @@ def render_with_sign_in(request: SignedInRequest, template: str, context: Mappin
     if not sign_in.is_offered():
         return render(request, template, context)
     allow_figma = csp_update({"form-action": [urljoin(sign_in.authorize_url(), "/")]})
-    response: HttpResponse = allow_figma(render)(request, template, {**context, "offers_sign_in": True})
-    return response
+    page = render(request, template, {**context, "offers_sign_in": True})
+    allow_figma(lambda _: page)(request)  # the decorator marks the response that passes through it
+    return page
 
 
 def membership_to_serve(request: SignedInRequest) -> Membership | None:

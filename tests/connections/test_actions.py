@@ -1,5 +1,6 @@
 import pytest
 from django.core.exceptions import PermissionDenied
+from django.db import connection
 
 from aicoven.covens.models import AuditEntry, Level, Membership, Role
 from aicoven.crypto import generate_key
@@ -176,7 +177,11 @@ def test_a_project_needs_a_token(owner, figma):
 
 
 def test_an_owner_demoted_while_figma_answers_chooses_nothing(transactional_db, account, owner, figma):
-    figma.on_request("*/meta", lambda: Membership.objects.filter(pk=owner.pk).update(role=Role.MEMBER))
+    def demote():
+        Membership.objects.filter(pk=owner.pk).update(role=Role.MEMBER)
+        connection.close()  # this is the stand-in's thread
+
+    figma.on_request("*/meta", demote)
     with pytest.raises(PermissionDenied):
         actions.choose(owner, figma.sample.link())
     assert not Choice.objects.exists()

@@ -132,6 +132,12 @@ def test_on_a_sign_in_projects_are_refused_with_an_offer_and_listed_as_not_reach
     assert [text for text in [*expected, figma.folder.name] if text not in page] == []
 
 
+def test_a_token_pasted_as_a_link_is_not_shown_again(client, coven, account, figma):
+    page = client.post(url("choose", coven), {"link": figma.owner.token}).text
+    assert "not a Figma or Zeplin link" in page
+    assert figma.owner.token not in page
+
+
 def test_names_from_figma_stay_text(client, coven, account, figma):
     link = figma.add_file(name='"><b>Bold').link()
     pages = [
