@@ -104,7 +104,7 @@ def classify_refresh(reply: Reply) -> AICovenError:
     text = _text(reply)
     if text is None or reply.status not in (400, 401, 403, 404):
         return _trouble(reply)
-    if "invalid_client" in text:
+    if "client" in text and "invalid_grant" not in text:
         return Unreachable("Figma refused this server's FIGMA_CLIENT_ID or FIGMA_CLIENT_SECRET. Tell its operator.")
     return TokenRefused()
 

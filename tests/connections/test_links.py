@@ -1,4 +1,5 @@
 from contextlib import suppress
+from string import ascii_letters, digits
 from urllib.parse import quote
 
 import pytest
@@ -53,6 +54,9 @@ FORMS = {
     f"https://scene.zeplin.io/project/{PROJECT.upper()}": FileLink(PROJECT, vendor="zeplin"),
     f"https://app.zeplin.io/project/{PROJECT}/dashboard?sid={SCREEN}": FileLink(PROJECT, vendor="zeplin"),
     f"https://app.zeplin.io/project/{PROJECT}/screen/{SCREEN}": FileLink(PROJECT, SCREEN, vendor="zeplin"),
+    f"https://app.zeplin.io/project/{PROJECT}/screen/{SCREEN}?node-id={SCREEN}:0a1b2c3d4e": FileLink(
+        PROJECT, f"{SCREEN}:0a1b2c3d4e", vendor="zeplin"
+    ),
     "https://zpl.io/aB3xYz9": ShortLink("aB3xYz9"),
 }
 
@@ -116,6 +120,7 @@ REFUSED = {
     f"https://app.zeplin.io/project/{PROJECT}/styleguide/component/{SCREEN}": "screens that use them",
     f"https://app.zeplin.io/project/{PROJECT}/screen/12": "screen id",
     "https://app.zeplin.io/projects": "no project or screen",
+    f"https://app.zeplin.io/project/{PROJECT}?node-id=1-2": "Zeplin screen or layer",
     "https://zpl.io/": "incomplete",
     f"{LINK} {WWW}/design/{BRANCH}": "several",
     LINK + "a" * 9000: "too long",
@@ -180,12 +185,13 @@ def test_other_text_is_no_node_id(text):
         parse_node_id(text)
 
 
-keys = st.from_regex(r"[A-Za-z0-9]{22,40}", fullmatch=True)
+keys = st.text(ascii_letters + digits, min_size=22, max_size=40)
 node_ids = st.from_regex(r"[0-9]{1,6}:[0-9]{1,6}|I[0-9]{1,6}:[0-9]{1,6}(;[0-9]{1,6}:[0-9]{1,6}){1,5}", fullmatch=True)
-zeplin_ids = st.from_regex(r"[0-9a-f]{24}", fullmatch=True)
+zeplin_ids = st.binary(min_size=12, max_size=12).map(bytes.hex)
+zeplin_nodes = zeplin_ids | zeplin_ids.map(lambda screen: f"{screen}:{screen[:10]}")
 links = (
     st.builds(FileLink, keys, st.none() | node_ids)
-    | st.builds(FileLink, zeplin_ids, st.none() | zeplin_ids, vendor=st.just("zeplin"))
+    | st.builds(FileLink, zeplin_ids, st.none() | zeplin_nodes, vendor=st.just("zeplin"))
     | st.builds(ProjectLink, st.integers(0, 10**19).map(str))
 )
 fragments = st.sampled_from(
@@ -201,7 +207,7 @@ def test_a_canonical_url_parses_back_to_its_link(link):
 
 
 @quick
-@given(node_ids | zeplin_ids)
+@given(node_ids | zeplin_nodes)
 def test_a_printed_id_is_accepted_plain_or_percent_encoded(node_id):
     assert parse_node_id(node_id) == parse_node_id(quote(node_id, safe="")) == node_id
 

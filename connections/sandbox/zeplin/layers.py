@@ -63,7 +63,9 @@ def draw(version: Json) -> bytes:
     """Flat colours and text, by the same hand that draws for the stand-in Figma."""
     screen = group("", (0, 0, version["width"], version["height"]), version["layers"])
     screen["fills"] = [{"color": version["background_color"]}]
-    return drawing.export(_node(placed([screen], "")[0]), drawing.Export(absolute_bounds=True), drawing.Assets(drawing.placeholder))
+    return drawing.export(
+        _node(placed([screen], "")[0]), drawing.Export(absolute_bounds=True), drawing.Assets(drawing.placeholder)
+    )
 
 
 def _layer(kind: str, name: str, rect: Rect) -> Json:

@@ -10,9 +10,9 @@ SHORT_CODE = "sKerry1"  # leads to the first screen
 
 INK, MUTED, SEA, FOAM, LINE, WHITE, BUOY = "10222E", "5B6F7C", "0B5C8A", "F2F7FA", "D8E3EA", "FFFFFF", "E8632B"
 SAILINGS = (
-    ("07:40", "Harbour to North Isle", "£12"),
-    ("10:15", "Harbour to Seal Rock", "£9"),
-    ("13:30", "Harbour to Far Light", "£18"),
+    ("07:40", "Harbour to North Isle", "$12"),
+    ("10:15", "Harbour to Seal Rock", "$9"),
+    ("13:30", "Harbour to Far Light", "$18"),
 )
 
 

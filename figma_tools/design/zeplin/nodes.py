@@ -15,7 +15,7 @@ from figma_tools.design.zeplin import wire
 from figma_tools.design.zeplin.wire import Version, Wire
 
 
-class Node(Wire):
+class Node(Wire, frozen=True):
     id: str
     type: str
     bounds: Box | None = None  # on the screen
@@ -33,8 +33,8 @@ class Node(Wire):
 
 
 def project_node(name: str, screens: Sequence[Node], unread: Sequence[Node]) -> Node:
-    page = Node("", "CANVAS", layer=wire.Layer(name="Screens"), children=tuple(screens), unread=tuple(unread))
-    return Node("", "DOCUMENT", layer=wire.Layer(name=name), children=(page,))
+    """One page of screens. It has no id, as the link to a project has no node."""
+    return Node("", "CANVAS", layer=wire.Layer(name=name), children=tuple(screens), unread=tuple(unread))
 
 
 def unread_screen(screen: Screen) -> Node:

@@ -4,42 +4,42 @@ from msgspec import Struct
 
 
 class Wire(Struct, frozen=True, omit_defaults=True):
-    pass
+    """Defaults are left out of stored copies."""
 
 
-class Color(Wire):
+class Color(Wire, frozen=True):
     r: float = 0  # 0 to 255
     g: float = 0
     b: float = 0
     a: float = 1  # 0 to 1
 
 
-class Stop(Wire):
+class Stop(Wire, frozen=True):
     color: Color
     position: float
 
 
-class Gradient(Wire):
+class Gradient(Wire, frozen=True):
     type: str = "linear"
     angle: float | None = None
     opacity: float = 1
     color_stops: tuple[Stop, ...] = ()
 
 
-class Fill(Wire):
+class Fill(Wire, frozen=True):
     type: str = "color"
     color: Color | None = None
     gradient: Gradient | None = None
     blend_mode: str = "normal"
 
 
-class Border(Wire):
+class Border(Wire, frozen=True):
     position: str = "center"
     thickness: float = 1
     fill: Fill | None = None
 
 
-class Shadow(Wire):
+class Shadow(Wire, frozen=True):
     type: str = "outer"
     offset_x: float = 0
     offset_y: float = 0
@@ -48,12 +48,12 @@ class Shadow(Wire):
     color: Color = Color()
 
 
-class Blur(Wire):
+class Blur(Wire, frozen=True):
     type: str = "gaussian"
     radius: float = 0
 
 
-class TextStyle(Wire):
+class TextStyle(Wire, frozen=True):
     font_family: str = ""
     font_size: float = 0
     font_weight: float = 400
@@ -64,22 +64,22 @@ class TextStyle(Wire):
     color: Color | None = None
 
 
-class Range(Wire):
+class Range(Wire, frozen=True):
     location: float = 0
     length: float | None = None
 
 
-class Span(Wire):
+class Span(Wire, frozen=True):
     range: Range = Range()
     style: TextStyle = TextStyle()
 
 
-class Position(Wire):
+class Position(Wire, frozen=True):
     x: float = 0
     y: float = 0
 
 
-class Rect(Wire):
+class Rect(Wire, frozen=True):
     x: float = 0
     y: float = 0
     width: float = 0
@@ -87,7 +87,7 @@ class Rect(Wire):
     absolute: Position | None = None
 
 
-class Layer(Wire):
+class Layer(Wire, frozen=True):
     id: str = ""
     source_id: str = ""
     type: str = ""
@@ -108,11 +108,11 @@ class Layer(Wire):
     layers: tuple["Layer", ...] = ()
 
 
-class Thumbnails(Wire):
+class Thumbnails(Wire, frozen=True):
     large: str = ""
 
 
-class Version(Wire):
+class Version(Wire, frozen=True):
     id: str
     width: float
     height: float

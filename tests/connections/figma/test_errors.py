@@ -157,6 +157,7 @@ def test_the_token_is_in_no_repr_traceback_or_log(server, token, caplog):
         (400, {"error": "invalid_grant"}, TokenRefused),
         (404, {"error": True, "status": 404, "message": "Not found"}, TokenRefused),
         (401, {"error": "invalid_client"}, errors.Unreachable),
+        (401, {"error": True, "message": "Invalid client credentials"}, errors.Unreachable),
         (403, b"<html>", errors.Unreachable),
         (500, {"error": "invalid_grant"}, errors.Unreachable),
         (429, {"error": "invalid_grant"}, FigmaRateLimited),
