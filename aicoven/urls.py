@@ -10,6 +10,7 @@ call_finished.connect(partial(observe_call, tools=TOOLS), weak=False)
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("figma_tools.api.urls")),
+    path("", include("figma_tools.oauth.urls")),
     path("", include("aicoven.covens.urls")),
     path("", include("connections.urls")),
     path("", include("figma_tools.views.urls")),

@@ -16,6 +16,7 @@ MINUTES_BETWEEN = {
     "figma_tools.store.upkeep.prune_store": 10,
     "aicoven.covens.allowances.prune_counters": 60,
     "aicoven.covens.activity.prune_entries": 60,
+    "figma_tools.oauth.grants.prune_oauth": 60,
     "aicoven.cli.jobs.prune_expired": 60,
 }
 NAME_PREFIX = "aicoven:"

@@ -43,12 +43,16 @@ def error_response(error: AICovenError, **beside: object) -> HttpResponse:
     return response
 
 
-def authenticate(request: HttpRequest | Request) -> ApiKey:
-    """The key, which may have ended: the gate refuses it then, and records that."""
+def bearer_of(request: HttpRequest | Request) -> str:
     scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
     if scheme.lower() != "bearer" or not secret:
         raise Unauthenticated("Send an API key as `Authorization: Bearer KEY`. A coven's Keys page creates one.")
-    return find_key(secret.strip(" \t\"'<>"))
+    return secret.strip(" \t\"'<>")
+
+
+def authenticate(request: HttpRequest | Request) -> ApiKey:
+    """The key, which may have ended: the gate refuses it then, and records that."""
+    return find_key(bearer_of(request))
 
 
 def caller_of(request: HttpRequest | Request, *, tool: str = "", unless_asked: str = "") -> Caller:

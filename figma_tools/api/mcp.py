@@ -10,13 +10,15 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 
+from aicoven.covens.keys import find_key
 from aicoven.covens.models import ApiKey, Level
 from aicoven.errors import AICovenError, NotFound, Unauthenticated
 from figma_tools import runner
 from figma_tools.api import envelope
-from figma_tools.api.base import RUN_HEADER, authenticate, error_fields, error_text, json_response
+from figma_tools.api.base import RUN_HEADER, bearer_of, error_fields, error_text, json_response
 from figma_tools.api.envelope import Call, ProtocolError
 from figma_tools.gate.rights import access_key
+from figma_tools.oauth import grants
 from figma_tools.registry import TOOLS
 from figma_tools.tools.tool import Tool
 
@@ -41,7 +43,7 @@ def serve(request: HttpRequest) -> HttpResponse:
     message_id: object = None
     try:
         _check_transport(request)
-        key = authenticate(request)
+        key = _authenticate(request)
         message = envelope.parse_message(request.body)
         if message.id is msgspec.UNSET:
             access_key(key)
@@ -49,11 +51,11 @@ def serve(request: HttpRequest) -> HttpResponse:
         message_id = message.id
         result = _dispatch(envelope.parse_call(message, request.headers), key, request.META.get(RUN_HEADER))
     except ProtocolError as error:
-        return _failure(message_id, error.body, error.status)
+        return _failure(request, message_id, error.body, error.status)
     except AICovenError as error:
         # Any status but 200 would keep the message from the user. 401 is what starts a client's sign-in.
         body = {"code": error.status, "message": str(error), "data": error_fields(error)}
-        return _failure(message_id, body, 401 if isinstance(error, Unauthenticated) else 200)
+        return _failure(request, message_id, body, 401 if isinstance(error, Unauthenticated) else 200)
     return json_response({"jsonrpc": "2.0", "id": message_id, "result": result})
 
 
@@ -65,10 +67,16 @@ def _check_transport(request: HttpRequest) -> None:
         raise ProtocolError(envelope.INVALID_REQUEST, "Send MCP messages by POST. There is no stream.", status=405)
 
 
-def _failure(message_id: object, error: Result, status: int) -> HttpResponse:
+def _authenticate(request: HttpRequest) -> ApiKey:
+    if (secret := bearer_of(request)).startswith(grants.ACCESS_PREFIX):
+        return grants.find_grant(secret, grants.resource_of(request))
+    return find_key(secret)
+
+
+def _failure(request: HttpRequest, message_id: object, error: Result, status: int) -> HttpResponse:
     response = json_response({"jsonrpc": "2.0", "id": message_id, "error": error}, status)
     if status == 401:
-        response["WWW-Authenticate"] = "Bearer"
+        response["WWW-Authenticate"] = grants.challenge(request)
     if status == 405:
         response["Allow"] = "POST"
     return response

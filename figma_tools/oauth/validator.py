@@ -1,0 +1,68 @@
+"""Where the toolkit's codes and tokens meet grants. `request` is oauthlib's throughout."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q
+from oauth2_provider.models import RefreshToken
+from oauth2_provider.oauth2_validators import OAuth2Validator
+from oauthlib.oauth2 import InvalidGrantError
+
+from aicoven import crypto
+from aicoven.covens.models import Membership
+from figma_tools.oauth import grants
+
+
+class Validator(OAuth2Validator):  # type: ignore[misc]
+    def validate_scopes(self, client_id: str, scopes: list[str], client: Any, request: Any) -> bool:
+        """The coven decides what a grant may do. Whatever scopes a client asks for by habit, it gets the one."""
+        request.scopes = self.get_default_scopes(client_id, request)
+        return True
+
+    def is_within_original_scope(self, scopes: list[str], refresh_token: str, request: Any) -> bool:
+        return self.validate_scopes(request.client_id, scopes, request.client, request)
+
+    @transaction.atomic
+    def save_bearer_token(self, token: dict[str, Any], request: Any) -> None:
+        if request.grant_type == "authorization_code":
+            self._redeem_code(token, request)
+        else:
+            self._rotate(token, request)
+
+    def invalidate_authorization_code(self, client_id: str, code: str, request: Any) -> None:
+        """`_redeem_code` has, so that two requests with one code can't both start a grant."""
+
+    def validate_refresh_token(self, refresh_token: str, client: Any, request: Any) -> bool:
+        valid: bool = super().validate_refresh_token(refresh_token, client, request)
+        if not valid:  # a replay revokes the whole family
+            grants.end_spent_grant(_family_of(refresh_token))
+        return valid
+
+    def revoke_token(self, token: str, token_type_hint: str, request: Any) -> None:
+        family = _family_of(token)
+        super().revoke_token(token, token_type_hint, request)
+        grants.end_spent_grant(family)
+
+    def _redeem_code(self, token: dict[str, Any], request: Any) -> None:
+        member = Membership.objects.select_for_update().filter(pk=request.claims["member"]).first()
+        if member is None:
+            raise InvalidGrantError("The user has left the coven.", request=request)
+        super().save_bearer_token(token, request)
+        super().invalidate_authorization_code(request.client_id, request.code, request)
+        issued = RefreshToken.objects.filter(token_checksum=crypto.digest(token["refresh_token"]))
+        issued.update(token_family=grants.start_grant(member, request.client).pk)
+
+    def _rotate(self, token: dict[str, Any], request: Any) -> None:
+        used = request.refresh_token_instance
+        # Extending locks the grant's row, so of two requests with one token the second sees it spent.
+        if not grants.extend_grant(used.token_family) or not RefreshToken.objects.filter(pk=used.pk, revoked=None):
+            raise InvalidGrantError("This grant has ended, or the token was used. Connect again.", request=request)
+        super().save_bearer_token(token, request)
+
+
+def _family_of(token: str) -> UUID | None:
+    digest = crypto.digest(token)
+    found = RefreshToken.objects.filter(Q(token_checksum=digest) | Q(access_token__token_checksum=digest))
+    family: UUID | None = found.values_list("token_family", flat=True).first()
+    return family
