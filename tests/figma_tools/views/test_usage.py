@@ -46,7 +46,8 @@ def test_each_call_is_counted_once_however_often_the_page_is_opened(client, owne
 def test_a_wait_shows_with_its_end_and_reason_only_where_it_applies(client, agent, owner, member, outsider, figma):
     connect(outsider, figma.member.token)
     actions.choose(outsider, figma.sample.link())
-    figma.fail("*/comments", faults.rate_limit(7200, plan="starter", limit_type="low"))
+    headers = {"Retry-After": "7200", "X-Figma-Plan-Tier": "starter", "X-Figma-Rate-Limit-Type": "low"}
+    figma.fail("*/comments", faults.reply(429, {"status": 429, "err": "Rate limit exceeded"}, headers))
     agent.fail("read_comments", link=figma.sample.link())
 
     shown = page(client, owner)
