@@ -1,4 +1,4 @@
-// Small enhancements, each switched on by a data attribute. docs/web-app.md lists them.
+// Small enhancements, each switched on by a data attribute. docs/design-system.md lists them.
 
 const POLL_MILLISECONDS = 2000;
 const COPIED_MILLISECONDS = 1500;
@@ -97,7 +97,8 @@ document.querySelectorAll("[data-poll]").forEach(poll);
 document.querySelector("[aria-invalid=true]")?.focus();
 
 const section = document.querySelector(".nav-sections [aria-current]");
-if (section) section.parentElement.scrollLeft = section.offsetLeft - (innerWidth - section.offsetWidth) / 2;
+const centre = () => (section.parentElement.scrollLeft = section.offsetLeft - (innerWidth - section.offsetWidth) / 2);
+if (section) new ResizeObserver(centre).observe(section.parentElement);
 
 // A page that shows a secret answers a POST. Reloading it would otherwise make a second key or invitation.
 const shownOnce = document.querySelector("[data-shown-once]");

@@ -22,6 +22,7 @@ class Step:
 @dataclass(frozen=True)
 class Checklist:
     steps: list[Step]
+    has_key: bool = False
 
     @property
     def current(self) -> Step | None:
@@ -64,5 +65,6 @@ def checklist_of(member: Membership, latest_call: AuditEntry | None) -> Checklis
             Step(*_CHOOSE, member.coven.choices.exists(), *choose),
             Step(*_KEY, has_key, "Create Key", reverse("tools:new_key", args=[member.coven_id])),
             Step(*_CALL, latest_call is not None),
-        ]
+        ],
+        has_key,
     )

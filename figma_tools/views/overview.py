@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 
 from aicoven.covens.access import access_keys, access_membership
 from aicoven.covens.activity import access_entries
-from aicoven.covens.models import AuditEntry, Membership
+from aicoven.covens.models import Membership
 from aicoven.covens.usage import daily_usage
 from aicoven.covens.views.signed_in import SignedInRequest
 from connections.models import Choice
@@ -40,11 +40,8 @@ def home(request: SignedInRequest) -> HttpResponse:
 @require_safe
 def overview(request: SignedInRequest, coven_id: UUID) -> HttpResponse:
     member = access_membership(request.user, coven_id)
-    call = _latest_call(member, None)
     context = {
-        "member": member,
-        "call": call,
-        "checklist": checklist_of(member, call),
+        **_progress(member),
         "clients": clients_for(member.coven),
         "rows": rows_of(member, list(access_entries(member)[:RECENT_ROWS])),
         "chosen": member.coven.choices.count(),
@@ -55,16 +52,20 @@ def overview(request: SignedInRequest, coven_id: UUID) -> HttpResponse:
 
 
 @require_safe
-def first_call(request: SignedInRequest, coven_id: UUID, key_id: UUID | None = None) -> HttpResponse:
-    """The part of a page that is polled until a call arrives, by this key or by any of the member's."""
+def checklist(request: SignedInRequest, coven_id: UUID) -> HttpResponse:
+    """Polled until every step is done."""
+    return render(request, "tools/partials/checklist.html", _progress(access_membership(request.user, coven_id)))
+
+
+@require_safe
+def first_call(request: SignedInRequest, coven_id: UUID, key_id: UUID) -> HttpResponse:
+    """Polled by a new key's page until a call with that key succeeds."""
     member = access_membership(request.user, coven_id)
-    key = get_object_or_404(access_keys(member), pk=key_id) if key_id else None
-    context = {"member": member, "key": key, "call": _latest_call(member, key_id)}
-    return render(request, "tools/partials/first_call.html", context)
+    key = get_object_or_404(access_keys(member), pk=key_id)
+    call = member.coven.entries.filter(key_id=key.pk).order_by("-at").first()
+    return render(request, "tools/partials/first_call.html", {"member": member, "key": key, "call": call})
 
 
-def _latest_call(member: Membership, key_id: UUID | None) -> AuditEntry | None:
-    entries = access_entries(member)
-    if key_id:
-        return entries.filter(key_id=key_id).first()
-    return entries.filter(user=member.user, key_id__isnull=False).first()
+def _progress(member: Membership) -> dict[str, object]:
+    call = access_entries(member).filter(user=member.user, key_id__isnull=False).first()
+    return {"member": member, "call": call, "checklist": checklist_of(member, call)}

@@ -11,6 +11,7 @@ from connections.access import can_manage
 from connections.links import FileLink
 from figma_tools.views.file_names import file_names
 
+_SUBJECT_FIELDS = ("name", "member", "account", "email", "level")
 # Any other action reads well enough as its own name: "Key created".
 _TITLES = {
     "choice.added": "Chosen",
@@ -43,11 +44,18 @@ class Row:
         return in_words(self.entry.outcome)
 
     @property
+    def subject(self) -> str:
+        """What a change was about."""
+        name, detail = self._subject_field(), self.entry.detail
+        return str(Level(detail[name]).label if name == "level" else detail.get(name, ""))
+
+    @property
     def facts(self) -> list[tuple[str, object]]:
-        detail = dict(self.entry.detail)
-        if detail.get("level") in Level.values:
-            detail["level"] = Level(detail["level"]).label
-        return [(in_words(name), value) for name, value in detail.items() if value not in ("", None)]
+        others = ((name, value) for name, value in self.entry.detail.items() if name != self._subject_field())
+        return [(in_words(name), value) for name, value in others if value not in ("", None, self.entry.actor)]
+
+    def _subject_field(self) -> str:
+        return next((name for name in _SUBJECT_FIELDS if self.entry.detail.get(name)), "")
 
 
 def in_words(name: str) -> str:

@@ -5,12 +5,14 @@ import shutil
 from unittest.mock import patch
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.conftest import PASSWORD
 
 DESKTOP = {"width": 1280, "height": 860}
 PHONE = {"width": 375, "height": 740}
+
+expect.set_options(timeout=30_000)  # for a busy machine; a passing test never waits this long
 
 
 @pytest.fixture(scope="module")
@@ -63,3 +65,7 @@ def sign_in(page, username):
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Sign In").click()
     page.get_by_role("button", name="Sign out").wait_for()
+
+
+def click(scope, name, role="button"):
+    scope.get_by_role(role, name=name).first.click()

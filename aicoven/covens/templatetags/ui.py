@@ -38,9 +38,9 @@ def snippet(text: str, label: str) -> dict[str, str]:
 @register.simple_tag
 def when(moment: datetime) -> str:
     """As in "3 hours ago", with the exact time on hover."""
-    # The extra half minute makes an expiry set to 30 days read as that, not as 29.
-    distance = abs(timezone.now() - moment).total_seconds()
-    span = " ".join(duration_in_words(distance + 30).split()[:2])
-    words = f"in {span}" if moment > timezone.now() else "just now" if distance < 60 else f"{span} ago"
+    ahead = (moment - timezone.now()).total_seconds()
+    unit = next((unit for unit in (86400, 3600, 60) if abs(ahead) >= unit), 1)
+    span = duration_in_words(round(abs(ahead) / unit) * unit)
+    words = f"in {span}" if ahead > 0 else "just now" if unit == 1 else f"{span} ago"
     exact = f"{moment:%Y-%m-%d %H:%M:%S} UTC"
     return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), exact, words)

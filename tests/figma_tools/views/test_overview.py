@@ -24,7 +24,7 @@ def test_the_checklist_follows_what_is_done(client, transactional_db, owner, fig
 
 def test_a_new_keys_page_waits_for_that_key_and_through_refusals(client, agent, owner):
     new = Agent(owner)
-    address = url("tools:first_call_of_key", owner, new.key.pk)
+    address = url("tools:first_call", owner, new.key.pk)
     agent.call("list_files")
     assertContains(signed_in(client, owner).get(address), "Waiting")
 
@@ -58,5 +58,6 @@ def test_the_members_page_shows_who_is_connected_who_must_reconnect_and_who_agre
 
     page = client.get(url("tools:members", owner))
 
-    for fact in (f"Figma: {figma.owner.handle}", "Figma: needs to reconnect", "Loop keys", "member needs to reconnect"):
+    for fact in (f"Figma: {figma.owner.handle}", "Figma: needs to reconnect", "Loop keys"):
         assertContains(page, fact, count=1)
+    assertContains(client.get(url("tools:overview", owner)), "member needs to reconnect")
