@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 MAX_BODY_BYTES = 512 * 2**20
 MAX_BYTES_IN_MEMORY = 4 * 2**20
+MAX_CONNECT_SECONDS = 5  # for each of a host's addresses, which are tried in turn
 MAX_CONNECTIONS = 512
 # The pool looks over every idle connection at each request, so keeping many slows all of them.
 MAX_IDLE_CONNECTIONS = 32
@@ -55,7 +56,8 @@ def send(
     max_bytes: int = MAX_BODY_BYTES,
 ) -> Reply:
     """One request, never retried or redirected. `peer` names the other side in errors, which never hold the URL."""
-    extensions = {"timeout": httpx.Timeout(timeout).as_dict(), "trace": _watch_new_connections}
+    timeouts = httpx.Timeout(timeout, connect=min(timeout, MAX_CONNECT_SECONDS))
+    extensions = {"timeout": timeouts.as_dict(), "trace": _watch_new_connections}
     with _first_use:
         client = _client()
     reset = _deadline.set(time.monotonic() + timeout)

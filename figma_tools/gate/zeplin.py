@@ -134,11 +134,13 @@ class ZeplinFile(GatedFile):
         except TooLarge:
             return fetch(content.thumbnails.large or content.image_url)
 
-    def _fetch_version(self, screen_id: str, version: str | None, *, patient: bool = False) -> Version:
+    def _fetch_version(
+        self, screen_id: str, version: str | None, *, opens_file: bool = False, patient: bool = False
+    ) -> Version:
         def request(client: ZeplinClient) -> Version:
             return client.screen_version(self.link.key, screen_id, version, shape=Version)
 
-        return self._request(request, patient=patient, opens_file=screen_id in self.known_key and not version)
+        return self._request(request, patient=patient, opens_file=opens_file)
 
     def _request(self, request: Callable[[ZeplinClient], T], *, opens_file: bool = False, patient: bool = False) -> T:
         """A `patient` request belongs to a read that goes on after its call has ended."""
@@ -158,7 +160,7 @@ class ZeplinFile(GatedFile):
 
 
 class ZeplinProject(ZeplinFile):
-    """Its version is a digest of its list of screens and its tokens."""
+    """Its version is a digest of its name, its list of screens and its tokens."""
 
     def fetch_layers(
         self, node_ids: list[str], *, version: str | None, depth: int | None = None, timeout: float | None = None
@@ -176,8 +178,14 @@ class ZeplinProject(ZeplinFile):
         return self._envelope(self._tree(node), None, self._updated())
 
     def _fetch_meta(self) -> FileMeta:
-        name = self._project.name
-        return FileMeta(name, _digest(list(self._screens.values()), self._tokens), _iso(self._updated()))
+        return self._meta
+
+    @cached_property
+    def _meta(self) -> FileMeta:
+        name, screens = self._project.name, list(self._screens.values())
+        if screens:  # a role can be allowed to list screens and not to read their layers
+            self._fetch_version(screens[0].id, None, opens_file=True)
+        return FileMeta(name, _digest(name, screens, self._tokens), _iso(self._updated()))
 
     def _updated(self) -> int:
         return max(one.updated or one.created for one in (self._project, *self._screens.values()))
@@ -242,7 +250,7 @@ class ZeplinScreen(ZeplinFile):
 
     @cached_property
     def _latest(self) -> Version:
-        return self._fetch_version(self._id, None)
+        return self._fetch_version(self._id, None, opens_file=True)
 
     def _screen(self, screen_id: str) -> Screen:
         return self._details

@@ -5,6 +5,7 @@ import io
 import re
 
 import pytest
+from django.db import connection
 from PIL import Image
 
 from aicoven.covens.models import AuditEntry
@@ -131,7 +132,7 @@ def test_a_large_project_gives_forty_screens_names_the_rest_and_each_is_readable
     actions.choose(owner, project.link)
     outline = "".join(page["text"] for page in agent.pages("read_file", link=project.link, depth=4))
     assert (outline.count('"Screen '), len(set(re.findall(r"Words \d+", outline)))) == (120, 40)
-    assert zeplin.log.count("*/versions/*") == 40
+    assert zeplin.log.count("*/versions/*") == 1 + 40
     assert "Words 119." in read(agent, project.screens[-1].link)
 
 
@@ -149,7 +150,7 @@ def test_a_screen_of_another_project_is_not_reached_through_a_chosen_one(agent, 
 
 
 def test_a_choice_removed_between_two_requests_stops_the_second(agent, screen, zeplin):
-    zeplin.on_request(f"*/screens/{screen.id}", lambda: Choice.objects.all().delete())
+    zeplin.on_request(f"*/screens/{screen.id}", lambda: (Choice.objects.all().delete(), connection.close()))
     assert agent.fail("design_read", link=screen.link)["kind"] == "not_chosen"
     assert len(zeplin.log) == 1
 
@@ -190,6 +191,14 @@ def test_after_a_refusal_no_outage_brings_out_any_screens_copy(agent, zeplin):
     assert agent.fail("design_read", link=second.link)["kind"] == "unreachable"
 
 
+def test_a_role_that_may_no_longer_read_layers_loses_its_copies(agent, screen, zeplin):
+    for link in (screen.link, zeplin.sample.link):
+        agent.call("read_file", link=link)
+    zeplin.sample.versions_closed_to.add(zeplin.owner)
+    assert agent.fail("read_file", link=zeplin.sample.link)["kind"] == "forbidden"
+    assert Copy.objects.count() == 0
+
+
 def test_a_failed_read_of_tokens_is_said_and_not_kept(agent, screen, zeplin):
     zeplin.fail("*/design_tokens", faults.html(502))
     assert "the read of Zeplin's tokens failed" in read(agent, screen.link)
@@ -227,7 +236,7 @@ def test_a_linked_project_imports_forty_screens_and_follows_an_edit(agent, owner
     assert len(set(re.findall(r"Words \d+", first["markdown"]))) == 40
     zeplin.log.clear()
     assert agent.get(address).json()["revision"] == first["revision"]
-    assert len(zeplin.log) == 3
+    assert len(zeplin.log) == 4
     project.screens[0].edit(lambda version: version["layers"][0].update(content="Changed"))
     second = agent.get(address).json()
     assert ("Changed" in second["markdown"], second["revision"] == first["revision"]) == (True, False)
