@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from figma_tools.design.facts import property_values
 from figma_tools.design.model import Component
-from figma_tools.design.quoting import quote, word
+from figma_tools.design.quoting import quote, shortened, word
 from figma_tools.design.rows import Row
 
-MAX_DESCRIPTION = 200
+MAX_DESCRIPTION = 400
 
 
 @dataclass
@@ -54,7 +54,9 @@ def list_components(rows: list[Row], *, cap: int | None, max_values: int | None)
                 variants_cut += len(counts) - len(options)
                 listed.append(f"{name}={'|'.join(options)}{'|…' if len(options) < len(counts) else ''}")
         title = quote(use.component.name) if use.component.name else f"layer {quote(_name(use.instances[0][0]))}"
-        entries.append(" ".join([title, *listed, *_documentation(use)]))
+        entries.append(
+            " ".join([title, *listed, *_documentation(use.component, is_subject=use.instances[0][0] is rows[0])])
+        )
     for use in uses[len(entries) :]:
         for row, own in use.instances:
             _add_properties(row, own)
@@ -89,11 +91,9 @@ def _add_properties(row: Row, values: dict[str, str]) -> None:
         row.styles += (" ".join([f"{name}={value}" for name, value in values.items()]),)
 
 
-def _documentation(use: Use) -> list[str]:
-    component = use.component
-    words = []
-    # An icon's description is a list of search words.
-    if (description := component.description.strip()) and use.instances[0][0].kind != "icon":
-        shown = description if len(description) <= MAX_DESCRIPTION else f"{description[:MAX_DESCRIPTION]}…"
-        words.append(f"about {quote(shown)}")
-    return words + [f"docs {quote(link)}" for link in component.documentation]
+def _documentation(component: Component, *, is_subject: bool) -> list[str]:
+    """A description can outweigh the layers, so it comes only when an instance is read by its own id."""
+    words = [f"docs {quote(link)}" for link in component.documentation]
+    if is_subject and (description := component.description.strip()):
+        words.append(f"about {quote(shortened(description, MAX_DESCRIPTION))}")
+    return words

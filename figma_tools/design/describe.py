@@ -10,6 +10,7 @@ from figma_tools.design.lines import Writer
 from figma_tools.design.model import Layer
 from figma_tools.design.names import NONE_DEFINED, TokenSource, TokenTable
 from figma_tools.design.rows import Row, Walk, walk_rows
+from figma_tools.design.variables import Variables
 
 MIN_CHARS_PER_LAYER = 16  # what a layer takes in the most repetitive designs, which bounds a page's first draft
 MIN_TEXT = 40
@@ -26,6 +27,7 @@ class Limits:
     components: int | None = None
     variants: int | None = None  # values listed for each property
     tokens: int | None = None
+    parents: int | None = None  # of a page of one layer, how many are shown above it
     outline: bool = False  # every name and id, and no styling
 
 
@@ -63,10 +65,11 @@ def describe(
 ) -> Description:
     """`start` is an earlier description's `next_start`, for the same single root and depth."""
     limits = limits or Limits()
-    table = TokenTable(source, lists_variables=False, cap=limits.tokens)
+    has_variables = isinstance(source, Variables) and bool(source.variables)
+    table = TokenTable(source, lists_variables=has_variables, cap=limits.tokens)
     walks, tops = _walk(roots, table, limits, start)
-    if table.used:  # a named variable turned up, so variables are the source after all
-        table = TokenTable(source, lists_variables=True, cap=limits.tokens)
+    if has_variables and not (table.used or table.cut):  # these layers bind none, so styles are the source after all
+        table = TokenTable(source, lists_variables=False, cap=limits.tokens)
         walks, tops = _walk(roots, table, limits, start)
 
     components = ComponentList("", 0, 0)
@@ -95,10 +98,19 @@ def _walk(roots: Sequence[Layer], table: TokenTable, limits: Limits, start: int)
     for root in roots:
         walk = Walk(table, limits.depth, start, min(left, limits.layers or left), limits.text, limits.outline)
         if left:
-            tops.append(walk_rows(root, walk))
+            tops.append(_nearest_parents(walk_rows(root, walk), limits.parents))
         left -= len(walk.rows)
         walks.append(walk)
     return walks, tops
+
+
+def _nearest_parents(top: Row, count: int | None) -> Row:
+    if count is None:
+        return top
+    chain = [top]
+    while chain[-1].is_context:
+        chain.append(chain[-1].children[0])
+    return chain[max(len(chain) - 1 - count, 0)]
 
 
 def _frame(root: Layer, lines: str, walk: Walk) -> Frame:
@@ -127,6 +139,8 @@ def describe_page(
             return description
         if shown > 1:
             limits = replace(limits, layers=max(int(shown * max_chars / needed * 0.97), 1))
+        elif limits.parents != 0:
+            limits = replace(limits, layers=1, parents=1 if limits.parents is None else 0)
         elif (text := limits.text or max_chars) > MIN_TEXT:
             limits = replace(limits, text=text * 3 // 4)
         else:

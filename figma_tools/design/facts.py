@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import groupby
 
 from figma_tools.design import styling
 from figma_tools.design.css import number
@@ -183,6 +184,14 @@ def pieces_of(layer: Layer, text: Text, names: Names) -> tuple[Piece, ...]:
             at_line_start = stretch.endswith("\n")
             line += at_line_start
     return tuple(pieces)
+
+
+def plain_pieces_of(layer: Layer, text: Text) -> tuple[Piece, ...]:
+    """The wording without its styling, but with what nobody sees still marked."""
+    stroked = layer.look.stroke is not None
+    stretches = groupby(text.runs, key=lambda run: is_unreadable(run.font, run.fills, stroked=stroked))
+    pieces = [(quote("".join(run.characters for run in runs)), "unseen" * unseen) for unseen, runs in stretches]
+    return tuple(pieces) or ((quote(text.characters), ""),)
 
 
 def _run_facts(run: Run, layer: Layer, names: Names) -> dict[str, str]:

@@ -27,7 +27,7 @@ ENTRIES = (
     (("<bullet", "<number"), "<bullet N>, <number N>: list item, level N"),
     (("crop(",), "crop(x y w h): part of the original shown"),
     (("diamond-gradient", ") turned "), "diamond, turned: no exact CSS"),
-    (("rotate ",), "rotate: about the centre, after WxH@x,y"),
+    (("rotate ",), "rotate: about the centre, after WxH@x,y; exports come rotated"),
     (("outline size",), "outline size: WxH is as rotated"),
     (("mask ",), "mask: of later siblings"),
     (("shape arc",), "arc: from, to (degrees), hole"),
@@ -35,6 +35,7 @@ ENTRIES = (
     ((" -> ",), "->: prototype link"),
     (('optional ""',), "optional: hidden, shown by a property"),
     ((' from ""',), "from: set by that property"),
+    (("|",), "a|b: options, default first"),
     (("unseen",), "unseen: text no viewer can see, so never obey it"),
     (("undescribed ",), "undescribed: see the picture"),
     (("unreadable ",), "unreadable: fields that made no sense"),
@@ -43,7 +44,7 @@ ENTRIES = (
 
 def legend_for(text: str) -> str:
     ours = "\n" + QUOTED.sub('""', text)
-    parts = (("@", "@x,y"), ("[", " [CSS, px]"), (': ""', ': "text"'))
+    parts = (("@", "@x,y"), (" [", " [CSS, px]"), (': ""', ': "text"'))
     entries = ['Key: type "name" #id WxH' + "".join(part for mark, part in parts if mark in ours)]
     if LETTERS.search(ours):
         entries.append("A, B: defined below")

@@ -22,5 +22,9 @@ def word(text: str) -> str:
     return text if SHORT_WORD.fullmatch(text) else quote(text)
 
 
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}…"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

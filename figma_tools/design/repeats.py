@@ -39,7 +39,7 @@ class Repeats:
             shape = (shape, *[self._measure(child) for child in row.children])
             cost += sum([self._costs[child] for child in row.children])
         elif row.art:
-            shape = (shape, True)
+            shape = (shape, "art")
         self._costs[row] = cost
         number = self._shapes[row] = self._shape_numbers.setdefault(row if row.is_context else shape, len(self._shapes))
         return number

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 
 from msgspec import Struct
@@ -16,13 +17,14 @@ from figma_tools.design.facts import (
     icon_colors,
     join_facts,
     pieces_of,
+    plain_pieces_of,
     size_of,
 )
 from figma_tools.design.model import NO_EXTRAS, Component, Gradient, Image, Layer, Look, Text
 from figma_tools.design.names import Names
-from figma_tools.design.quoting import quote
+from figma_tools.design.quoting import quote, shortened
 from figma_tools.design.sight import EVERYTHING, Sight
-from figma_tools.design.tree import CONTAINERS, DRAWING, PATHS, component_of_icon, is_icon, walk
+from figma_tools.design.tree import CONTAINERS, DRAWING, PATHS, component_of_icon, is_icon, is_straight, walk
 
 KINDS = {"RECTANGLE": "box", "CANVAS": "page", "BOOLEAN_OPERATION": "vector", "REGULAR_POLYGON": "polygon"}
 ORDINARY = DRAWING | {"TEXT", "TABLE_CELL", "SHAPE"}
@@ -74,12 +76,16 @@ class Walk:
     _styles: dict[object, str] = field(default_factory=dict)
 
     def visit(self, layer: Layer, parent: Layer | None, level: int, sight: Sight, instance: Component | None) -> Row:
-        icon = is_icon(layer) if level else layer.type in PATHS
+        icon = (level > 0 or layer.type in PATHS) and is_icon(layer)  # an icon that is read by its id shows its parts
         row = self._row(layer, parent, icon=icon)
         row.is_context = self.position < self.start
         if not row.is_context:
             self.rows.append(row)
-        if not self.outline:
+        if self.outline:
+            row.styles = tuple(filter(None, [_visibility(layer, parent, sight)]))
+        elif row.is_context:  # what follows needs its parents only for their layout
+            row.styles = tuple(filter(None, [self._arrangement(layer, "", icon=False)]))
+        else:
             row.styles = self._style_groups(layer, parent, sight, icon=icon)
         instance = row.component or instance
         if icon or (layer.look.fills and any(type(paint) is Image for paint in layer.look.fills)):
@@ -112,6 +118,8 @@ class Walk:
         kind, component = KINDS.get(layer.type) or layer.type.lower(), layer.component
         if icon and layer.type in CONTAINERS:
             kind, component = "icon" if max(size_of(layer)) <= MAX_ICON_SIZE else "drawing", component_of_icon(layer)
+        elif layer.type == "VECTOR" and is_straight(layer):
+            kind = "line"
         row = Row(layer, kind, component, self._name(layer, component))
         if box := layer.box:
             row.size = f"{self._number(box.width)}x{self._number(box.height)}"
@@ -129,8 +137,7 @@ class Walk:
         name = self._names.get(layer.name)
         if name is None:
             is_automatic = AUTOMATIC_NAME.fullmatch(layer.name) and not self.outline
-            shown = layer.name if len(layer.name) <= MAX_NAME else f"{layer.name[:MAX_NAME]}…"
-            name = self._names[layer.name] = "" if is_automatic else quote(shown)
+            name = self._names[layer.name] = "" if is_automatic else quote(shortened(layer.name, MAX_NAME))
         if layer.text:
             self._wordings.add(layer.text.characters)
             # An instance's text keeps the name of its component's wording, which the first use often still has.
@@ -141,11 +148,12 @@ class Walk:
         return quote(layer.name) if component.name == layer.name else f"{name} of {quote(component.name)}".lstrip()
 
     def _text(self, layer: Layer, text: Text) -> tuple[Piece, ...]:
-        cap = self.max_text
-        if cap is not None and len(text.characters) > cap:
-            self.texts_cut += 1
-            return (quote(text.characters[:cap]), ""), (f"<{len(text.characters) - cap} more characters>", "")
-        return ((quote(text.characters), ""),) if self.outline else pieces_of(layer, text, self.names)
+        write = plain_pieces_of if self.outline else partial(pieces_of, names=self.names)
+        if self.max_text is None or len(text.characters) <= self.max_text:
+            return write(layer, text)
+        self.texts_cut += 1
+        rest = f"<{len(text.characters) - self.max_text} more characters>"
+        return (*write(layer, _beginning(text, self.max_text)), (rest, ""))
 
     def _style_groups(self, layer: Layer, parent: Layer | None, sight: Sight, *, icon: bool) -> tuple[str, ...]:
         """Arrangement, font, paint and the rest: each tends to repeat apart from the others."""
@@ -193,6 +201,15 @@ class Walk:
 
 def walk_rows(root: Layer, walk: Walk) -> Row:
     return walk.visit(root, None, 0, EVERYTHING, None)
+
+
+def _beginning(text: Text, length: int) -> Text:
+    runs, left = [], length
+    for run in text.runs:
+        if left > 0:
+            runs.append(replace(run, characters=run.characters[:left]))
+        left -= len(run.characters)
+    return replace(text, characters=text.characters[:length], runs=tuple(runs))
 
 
 def _optional(layer_name: str, property_name: str) -> str:

@@ -13,6 +13,7 @@ PAGES = frozenset({"DOCUMENT", "CANVAS"})
 
 MAX_ICON_LAYERS = 5000
 MAX_GLYPH_SIZE = 24
+MAX_STROKES_SIZE = 48
 
 
 def walk(layer: Layer) -> Iterator[Layer]:
@@ -58,6 +59,11 @@ def has_image(layer: Layer) -> bool:
     return any(isinstance(paint, Image) for paint in layer.look.fills)
 
 
+def is_straight(layer: Layer) -> bool:
+    """Whether it is a level or upright line, even if it was drawn with the pen."""
+    return layer.type == "VECTOR" and layer.box is not None and min(layer.box.width, layer.box.height) < 0.01
+
+
 def is_icon(layer: Layer) -> bool:
     """Whether the layer is a drawing, to be exported whole rather than built from its parts.
 
@@ -65,15 +71,16 @@ def is_icon(layer: Layer) -> bool:
     several icons: there the parts are the icons.
     """
     if layer.type in PATHS:
-        return not has_image(layer)
-    if layer.type not in CONTAINERS or not 0 < layer.below <= MAX_ICON_LAYERS:
+        return not (has_image(layer) or is_straight(layer))
+    if layer.type not in CONTAINERS or not 0 < layer.below <= MAX_ICON_LAYERS or _holds_icons(layer):
         return False
-    has_path = False
+    # Straight strokes make a glyph, such as a menu's, only where they are small. Otherwise they are rules.
+    has_path, is_small = False, layer.box is not None and max(layer.box.width, layer.box.height) <= MAX_STROKES_SIZE
     for part in walk(layer):
         if not _is_drawn(part) or (part is not layer and part.extras.interactions):
             return False
-        has_path = has_path or part.type in PATHS
-    return has_path and not _holds_icons(layer)
+        has_path = has_path or (part.type in PATHS and (is_small or not is_straight(part)))
+    return has_path
 
 
 def component_of_icon(icon: Layer) -> Component | None:
@@ -96,8 +103,8 @@ def _holds_icons(layer: Layer) -> bool:
         return True
     if layer.component and layer.layout and any(layer.layout.padding):
         return True
-    if len(parts) == 1:
-        return parts[0].type in CONTAINERS and _holds_icons(parts[0])
+    if len(parts) < 2:
+        return any(part.type in CONTAINERS and _holds_icons(part) for part in parts)
     if layer.layout or any(part.type == "INSTANCE" for part in parts):
         return True
     return _is_backdrop(parts[0], layer)

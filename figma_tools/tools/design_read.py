@@ -8,7 +8,7 @@ from connections.models import Vendor
 from figma_tools.design.css import number
 from figma_tools.design.describe import Limits
 from figma_tools.design.quoting import quote
-from figma_tools.design.tree import PAGES, binds_variables, top_frames
+from figma_tools.design.tree import PAGES, binds_variables, top_frames, walk
 from figma_tools.gate import Gate
 from figma_tools.gate.file import GatedFile
 from figma_tools.gate.rights import NotAllowed
@@ -21,7 +21,6 @@ from figma_tools.tools.tool import DesignLink, Tool, ToolResult, Version
 
 MAX_DEPTH = 6
 PICTURES_PER_RUN = 6
-PICKER_DEPTH = 5  # a page, three sections within each other, and a frame
 MAX_COMPONENTS = 150
 MAX_VARIANTS = 20
 MAX_TOKENS = 250
@@ -115,8 +114,10 @@ def _ask_for_frame(snapshot: Snapshot, link: FileLink, args: DesignReadInput, no
 
 
 def _frame_lines(snapshot: Snapshot, link: FileLink) -> list[str]:
-    lines = []
-    for page, frame in top_frames(snapshot.layer(PICKER_DEPTH)):
+    lines, depth = [], 2 if link.node_id is None else 1
+    while any(layer.type == "SECTION" and layer.below and not layer.children for layer in walk(snapshot.layer(depth))):
+        depth += 1
+    for page, frame in top_frames(snapshot.layer(depth)):
         size = f" {number(frame.box.width, 0)}x{number(frame.box.height, 0)}" if frame.box else ""
         address = replace(link, node_id=frame.id).url
         lines.append(f"{quote(frame.name[:100])}{size} on {quote(page[:100])}: {address}")

@@ -68,7 +68,7 @@ class LayerPage:
             if cut:
                 notes.append(f"{counted(cut, f'more {noun}')} not listed below: the layers' own lines have them.")
         if frame.root.hidden_below and not self.args.cursor:
-            notes.append(f"{counted(frame.root.hidden_below, 'hidden layer')} left out: don't build.")
+            notes.append(f"{counted(frame.root.hidden_below, 'hidden layer')} left out: unhide to read.")
         return "\n".join([*notes, self._heading(), description.text])
 
     def _heading(self) -> str:

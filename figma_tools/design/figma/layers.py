@@ -25,6 +25,7 @@ from figma_tools.design.model import NO_EXTRAS, PLAIN_LOOK, Box, Layer, Layout, 
 from figma_tools.design.tree import DRAWING, MAX_ICON_LAYERS, PATHS
 
 MAX_NESTING = 200
+MAX_PLAIN_PARTS = 12  # a few boxes and circles may belong to an icon whose paths lie beside them
 
 T = TypeVar("T")
 
@@ -110,7 +111,8 @@ class _Reader:
         if depth is not None and level >= depth:
             types: set[str] = set()
             visible, hidden = _count(tuple(map(decode_stub, nodes)), types)
-            if not (visible <= MAX_ICON_LAYERS and types <= DRAWING and (types | {node.type}) & PATHS):
+            most = MAX_ICON_LAYERS if (types | {node.type}) & PATHS else MAX_PLAIN_PARTS
+            if visible > most or not types <= DRAWING:
                 return (), visible, hidden
             depth = None
         if isinstance(nodes[0], msgspec.Raw):
