@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from figma_tools.api import designs, mcp, openapi, rest
+from figma_tools.api import assets, designs, mcp, openapi, rest
 
 app_name = "api"
 urlpatterns = [
@@ -15,6 +15,7 @@ urlpatterns = [
     path("api/v1/designs/<str:design_id>", designs.OneDesign.as_view(), name="design"),
     path("api/v1/tasks/<path:task>/archive", designs.TaskArchive.as_view(), name="task_archive"),
     path("api/v1/links/preview/<str:token>", designs.PreviewLink.as_view(), name="preview"),
+    path("api/v1/links/files/<str:token>/<str:name>", assets.Download.as_view(), name="download"),
     path("api/v1/schema", openapi.Schema.as_view(), name="schema"),
     path("api/v1/docs", openapi.Docs.as_view(), name="docs"),
     re_path(r"^api(?:/|$)", openapi.no_such_route),

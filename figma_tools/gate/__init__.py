@@ -6,6 +6,7 @@ from figma_tools.gate.gate import Gate
 from figma_tools.gate.posting import Draft
 from figma_tools.gate.rights import Caller, NotAllowed, Rights
 from figma_tools.gate.snapshot import Snapshot
+from figma_tools.store.layers import NoSuchNode
 from figma_tools.store.models import KnownFile
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "Gate",
     "GatedFile",
     "KnownFile",
+    "NoSuchNode",
     "NotAllowed",
     "ReadVariables",
     "Rights",

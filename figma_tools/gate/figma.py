@@ -1,11 +1,12 @@
 """What an agent may ask of a Figma file."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import TypeVar
 
+import msgspec
 from django.conf import settings
 from django.utils import timezone
 
@@ -25,11 +26,12 @@ from figma_tools.design.variables import Variables, parse_variables
 from figma_tools.gate.file import CHECK_SECONDS, GatedFile
 from figma_tools.gate.posting import Draft, Posted, post_once
 from figma_tools.gate.rights import NotAllowed
-from figma_tools.store import memory
+from figma_tools.store import memory, parcels
 from figma_tools.store.blobs import Blob
 from figma_tools.store.freshness import Served
 from figma_tools.store.known import update_known
 from figma_tools.store.layers import Held
+from figma_tools.store.pack import merge_catalogs, parse_reply
 
 T = TypeVar("T")
 
@@ -39,6 +41,7 @@ MAX_RENDER_RETRIES = 3
 MAX_DOWNLOAD_BYTES = 50 * 1024 * 1024
 DOWNLOADS_AT_ONCE = 8
 NO_VARIABLES_MEMORY = timedelta(hours=6)
+TIMELESS = "any"  # the version under which an image fill is kept: its `imageRef` is a hash of its bytes
 
 
 class VariablesNotServed(Forbidden):
@@ -91,12 +94,49 @@ class FigmaFile(GatedFile):
     def renders(
         self, node_ids: Sequence[str], *, format: str, scale: float, version: str | None = None
     ) -> Served[dict[str, Blob]]:
-        """Figma's own bytes, in one batch. A node that is missing or draws nothing is left out."""
+        """Figma's own bytes, in one batch. A node that is missing or draws nothing has none."""
 
         def fetch(missing: list[str], past: str | None) -> dict[str, bytes]:
-            return self._render(missing, format=format, scale=scale, version=past, may_shrink=False)
+            drawn = self._render(missing, format=format, scale=scale, version=past, may_shrink=False)
+            return dict.fromkeys(missing, b"") | drawn
 
         return self._blobs(f"{format}@{scale:g}", node_ids, fetch, version=version)
+
+    def image_fills(self, refs: Sequence[str]) -> dict[str, Blob]:
+        """Uploaded images by `imageRef`. One that the file no longer uses is left out."""
+
+        def fetch(missing: list[str], _version: str | None) -> dict[str, bytes]:
+            addresses = self._request(lambda client: client.image_fills(self.link.key), tier=2)
+            return self._download({ref: addresses[ref] for ref in missing if addresses.get(ref)}, pictures.verified)
+
+        return self._blobs("fill", refs, fetch, version=TIMELESS, scarce=False).value
+
+    def loose_layers(self, node_ids: Sequence[str], *, version: str | None = None) -> Served[dict[str, Layer]]:
+        """Scattered nodes, or styles' own, for one request. An unknown id is left out."""
+
+        def fetch(subjects: list[str], past: str | None) -> dict[str, bytes]:
+            return {subjects[0]: bytes(self.fetch_layers(list(node_ids), version=past))}
+
+        subject = ",".join(sorted(node_ids))
+        served = self._blobs("nodes", [subject], fetch, version=version)
+        layers = served.value[subject].derive("layers", _parse_nodes)
+        return Served(layers, served.from_copy, served.warning, served.failure)
+
+    def derive(self, key: Hashable, compute: Callable[[], T], weight: int) -> T:
+        """`compute()`, worked out once in this process. `key` must hold the identity of all that it depends on."""
+        return memory.remember((self.confirm().known.pk, "derived", key), compute, weigh=lambda _: weight)
+
+    def keep_parcel(self, files: Mapping[str, bytes]) -> str | None:
+        """Holds files made from this design for `read_parcel`. None where the store has no room."""
+        return parcels.keep_parcel(self.confirm().known, files)
+
+    def read_parcel(self, parcel_id: str, name: str | None) -> bytes | None:
+        """One file, or with None the zip of all. It asks Figma only whether the account still has the design."""
+        check = self.confirm()
+        if check.failure and not check.allows_copies:
+            raise check.failure
+        self._passage.check(self._route)
+        return parcels.read_parcel(check.known, parcel_id, name)
 
     def comments(self) -> list[Comment]:
         return self._request(lambda client: client.comments(self.link.key), tier=2)
@@ -203,3 +243,9 @@ class FigmaFile(GatedFile):
         return self._send(
             lambda secret: request(figma_client(secret, timeout=timeout)), tier=tier, level=level, opens_file=opens_file
         )
+
+
+def _parse_nodes(reply: bytes) -> dict[str, Layer]:
+    trees = parse_reply(reply).trees
+    catalog = parse_catalog(msgspec.json.encode(merge_catalogs(list(trees.values()))))
+    return {node_id: parse_layer(tree.document, catalog) for node_id, tree in trees.items()}

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -113,6 +114,13 @@ class GatedFile(ABC):
         layers, subject = self._layers(version), node_id or WHOLE
         served = layers.peek(subject)
         return self._snapshot(served, subject, layers) if served and served.value.pack.locate(subject) else None
+
+    def recall(self, node_id: str | None, version: str) -> Snapshot | None:
+        """The earliest state of a version that a copy holds, since an edit may leave the version as it is."""
+        layers, subject = self._layers(version), node_id or WHOLE
+        served = layers.earliest(subject, version)
+        # Nobody takes it for the current state, so it needs no warning that it isn't.
+        return served and self._snapshot(served, subject, replace(layers, version=version))
 
     def pictures(
         self, node_ids: Sequence[str], *, version: str | None = None, tiled: bool = False

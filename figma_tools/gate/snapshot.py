@@ -33,6 +33,16 @@ class Snapshot:
         """Of its JSON, in bytes."""
         return self._span[1] - self._span[0]
 
+    @property
+    def catalog(self) -> bytes:
+        """The JSON that names its components and styles."""
+        return self._held.pack.catalog
+
+    @property
+    def identity(self) -> Hashable:
+        """The same for the same content, as a key for what another snapshot derives from both."""
+        return self._held.copy.id, self._span
+
     def layer(self, depth: int | None = None) -> Layer:
         """With `depth`, deeper layers are only counted."""
         return memory.remember(

@@ -35,6 +35,10 @@ SETTLED_AFTER = timedelta(minutes=1)
 CHANGED_SINCE_CURSOR = "The file has changed: this page goes on from the state in which the cursor began."
 
 
+class NoSuchNode(NotFound):
+    """The file and the version exist."""
+
+
 class Origin(Protocol):
     """The gate's side of a fetch. A reply has the shape of Figma's /files or /nodes."""
 
@@ -73,6 +77,15 @@ class Layers:
     def peek(self, node_id: str, wanted: Wanted | None = None) -> Served[Held] | None:
         if self.check.allows_copies and (held := self.find(node_id, wanted or self._is_wanted)):
             return Served(held, from_copy=True, warning=unconfirmed_warning(self.check), failure=self.check.failure)
+        return None
+
+    def earliest(self, node_id: str, version: str) -> Served[Held] | None:
+        """The node as it was first seen while that version was the current one."""
+        for copy in reversed(copies.copies_of(self.check.known, Copy.LAYERS)):
+            if copy.version == version and not copy.is_of_past_version:
+                served = self.peek(node_id, copy.__eq__)
+                if served and served.value.pack.locate(node_id):
+                    return served
         return None
 
     def resume(self, node_id: str, mark: str) -> Served[Held]:
@@ -220,8 +233,8 @@ class Layers:
         return known.stamp
 
 
-def no_such_node(node_id: str) -> NotFound:
-    return NotFound(f"This file has no layer {node_id} at that version. Find its frames with read_file.")
+def no_such_node(node_id: str) -> NoSuchNode:
+    return NoSuchNode(f"This file has no layer {node_id} at that version. Find its frames with read_file.")
 
 
 def _open(copy: Copy) -> Pack | None:

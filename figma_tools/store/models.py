@@ -36,6 +36,7 @@ class Copy(models.Model):
     """Something read from a file at one moment. Its bytes are in Django's storage."""
 
     LAYERS = "layers"
+    PARCEL = "parcel"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     file = models.ForeignKey(KnownFile, models.CASCADE, related_name="copies", db_index=False)

@@ -17,6 +17,7 @@ from connections.models import Choice, ChoiceKind, Connection
 from figma_tools.store.models import Copy, KnownFile
 
 ORPHAN_AGE = timedelta(hours=1)  # younger bytes without a row may still be about to get one
+PARCEL_AGE = timedelta(hours=1)  # longer than any link to one lasts
 
 
 def oldest_kept() -> datetime:
@@ -47,6 +48,7 @@ def drop_unreached(scope: Q) -> None:
 def prune_store() -> None:
     """Runs on a schedule."""
     Copy.objects.filter(created_at__lte=oldest_kept()).delete()
+    Copy.objects.filter(kind=Copy.PARCEL, used_at__lte=timezone.now() - PARCEL_AGE).delete()
     drop_unreached(Q())
     make_room(0)
     with suppress(FileNotFoundError):

@@ -1,0 +1,151 @@
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import Field
+
+from aicoven.errors import NotFound
+from figma_tools.design.changes.compare import Change, compare
+from figma_tools.design.changes.narrow import narrowed
+from figma_tools.design.changes.report import Line, report
+from figma_tools.design.model import Layer
+from figma_tools.design.quoting import counted
+from figma_tools.design.variables import Variables
+from figma_tools.gate import FigmaFile, Gate, GatedFile, NoSuchNode, Snapshot
+from figma_tools.token_source import read_tokens
+from figma_tools.tools.paging import PagedInput, page_of
+from figma_tools.tools.tool import DesignLink, Tool, ToolResult, Version
+
+MAX_IDS_IN_DATA = 100
+MAX_WEIGHT = 16 * 1024 * 1024
+UNNAMED_VARIABLE = re.compile(r"\$VariableID:|unnamed ")
+UNDESCRIBED = "Its place on the page, hidden layers and vector outlines aren't compared."
+
+
+class DiffDesignInput(PagedInput):
+    link: DesignLink = Field(description="A frame's or a file's.")
+    since: Version = Field(description="The cited version.")
+    until: Version | None = Field(default=None, description="Default: current.")
+
+
+@dataclass(frozen=True)
+class Baseline:
+    snapshot: Snapshot | None  # None where the version lacks the node
+    caveat: str  # what can't be known of edits that left the version as it was
+
+
+def diff_design(gate: Gate, args: DiffDesignInput) -> ToolResult:
+    """What changed in a frame or file since a version, property by property. Far shorter than reading it again."""
+    file = gate.open_figma(args.link)
+    node_id, check = file.link.node_id, file.confirm()
+    subject = f"#{node_id}" if node_id else "The file"
+    held = file.recall(node_id, args.since)
+    data: dict[str, Any] = {"file_key": file.link.key, "node_id": node_id, "since": args.since}
+    if not held and not check.failure and args.since == check.known.version and args.until in (None, args.since):
+        text = (
+            f"Version {args.since} is still the current one. An edit can leave the version as it is, and no earlier "
+            f"copy is held, so one can't be ruled out: the file was last edited at {check.known.touched_at}."
+        )
+        return ToolResult(text, data=data | {"until": args.since, "changed": None, "count": 0, "changes": []})
+
+    new = _read(file, args.start.version or args.until, args.start.mark)
+    baseline = _baseline(file, held, args.since)
+    old, until = baseline.snapshot, new.version if new else args.until or check.known.version
+    gate.trail.version = until
+    if not (old or new):
+        raise NotFound(f"Neither version has a layer {node_id}. Find the file's frames with read_file.")
+    heading = f"{subject}, version {args.since}{f' -> {until}' if until != args.since else ''}:"
+    data["until"] = until
+    if not (old and new):
+        text = f"{heading} {'removed' if old else 'added; design_read describes it'}."
+        changes = [{"kind": "removed" if old else "added", "node_ids": [node_id], "edits": []}]
+        notes = [new.warning] if new and new.warning else []
+        return ToolResult("\n".join([*notes, text]), data=data | {"changed": True, "count": 1, "changes": changes})
+
+    lines = _lines(file, old, new)
+    if new.failure and not args.until and (not lines or new.modified_at <= old.modified_at):
+        raise new.failure  # all that could be compared is an old copy
+    count = sum(len(line.changes) for line in lines)
+    verdict = f"{counted(count, 'layer')} changed." if count else f"no change. {UNDESCRIBED}"
+    if old.identity == new.identity:
+        verdict = "no change."
+    return page_of(
+        [line.text for line in lines],
+        args,
+        notes=[new.warning],
+        heading=f"{heading} {verdict} {baseline.caveat}",
+        data=data | {"changed": bool(count), "count": count},
+        items=("changes", lambda number: _facts(lines[number].changes)),
+        mark=new.mark,
+        version=new.version,
+    )
+
+
+def frame_note(file: GatedFile, cited: Snapshot) -> str:
+    """Whether the link's frame differs from a past version of it, if the store can tell without a request."""
+    if not isinstance(file, FigmaFile) or not (new := file.peek(file.link.node_id)):
+        return ""
+    # Asked last, so that the call's event names the cited version.
+    held = file.recall(file.link.node_id, cited.version)
+    old = held or file.peek(file.link.node_id, version=cited.version) or cited
+    if new.warning:
+        return ""
+    if _changes(old, new):
+        return "This frame changed: diff_design says how."
+    return "This frame did not change." if held else "This frame is the same in both versions."
+
+
+def _read(file: FigmaFile, version: str | None, mark: str = "") -> Snapshot | None:
+    try:
+        return file.read(file.link.node_id, version=version, mark=mark)
+    except NoSuchNode:
+        return None
+    except NotFound as error:
+        if not version:
+            raise
+        raise NotFound(
+            f"Figma has no version {version} of this file. Give one that an earlier answer cited."
+        ) from error
+
+
+def _baseline(file: FigmaFile, held: Snapshot | None, version: str) -> Baseline:
+    if held:
+        return Baseline(held, f"Compared with its state at {held.modified_at}.")
+    return Baseline(_read(file, version), "Edits made within the cited version can't be seen.")
+
+
+def _trees(old: Snapshot, new: Snapshot) -> tuple[Layer, Layer]:
+    return new.derive(
+        ("narrowed", old.identity),
+        lambda: narrowed(old.json(), new.json(), old.catalog, new.catalog),
+        weight=min(old.size + new.size, MAX_WEIGHT),
+    )
+
+
+def _changes(old: Snapshot, new: Snapshot) -> list[Change]:
+    if old.identity == new.identity:
+        return []
+    return new.derive(("changes", old.identity), lambda: compare(*_trees(old, new)))
+
+
+def _lines(file: FigmaFile, old: Snapshot, new: Snapshot) -> list[Line]:
+    """Variables cost a request, so they are read only where a change would print one's id."""
+    lines = new.derive(("report", old.identity), lambda: report(_changes(old, new)))
+    if any(UNNAMED_VARIABLE.search(line.text) for line in lines):
+        tokens = read_tokens(file)
+        if isinstance(variables := tokens.source, Variables):
+            key = ("report", old.identity, tokens.identity)
+            return new.derive(key, lambda: report(compare(*_trees(old, new), variables)))
+    return lines
+
+
+def _facts(changes: Sequence[Change]) -> dict[str, Any]:
+    return {
+        "kind": changes[0].kind,
+        "node_ids": [change.layer.id for change in changes[:MAX_IDS_IN_DATA]],
+        "edits": [edit._asdict() for edit in changes[0].edits],
+    }
+
+
+DIFF_DESIGN = Tool(diff_design, DiffDesignInput, title="See what changed")
