@@ -11,6 +11,7 @@ from pathlib import Path
 
 from aicoven.cli.serve import claim_address, run, run_jobs, run_web
 from aicoven.cli.startup import start
+from connections.links import FileLink
 from connections.sandbox import FigmaSandbox, sample
 from connections.sandbox.zeplin import ZeplinSandbox
 
@@ -54,6 +55,8 @@ def _furnish(figma: FigmaSandbox, zeplin: ZeplinSandbox) -> tuple[str, str]:
     from aicoven.covens.keys import create_key
     from aicoven.covens.password_links import password_link
     from connections import actions
+    from figma_tools.gate import Caller, Gate
+    from figma_tools.linked.actions import link_design
 
     user = User.objects.create_user(USERNAME)
     owner = create_coven("Demo", user=user)
@@ -63,6 +66,7 @@ def _furnish(figma: FigmaSandbox, zeplin: ZeplinSandbox) -> tuple[str, str]:
         actions.choose(owner, folder)
     actions.serve_in(owner, actions.connect_token(user, "zeplin", zeplin.owner.token))
     actions.choose(owner, zeplin.sample.link)
+    link_design(Gate(Caller(owner)), FileLink(sample.KEY, sample.DESKTOP), task="SHOP-142")
     return password_link(user), create_key(owner, name="Demo key")[1]
 
 
