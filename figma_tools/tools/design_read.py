@@ -15,6 +15,7 @@ from figma_tools.gate.rights import NotAllowed
 from figma_tools.gate.snapshot import Snapshot
 from figma_tools.pictures import Picture
 from figma_tools.token_source import UNASKED, read_tokens
+from figma_tools.tools.diff_design import frame_note
 from figma_tools.tools.layer_pages import LayerPage, cited, heading, moved_note, read_snapshot
 from figma_tools.tools.paging import PagedInput, page_of
 from figma_tools.tools.tool import DesignLink, Tool, ToolResult, Version
@@ -41,7 +42,9 @@ def design_read(gate: Gate, args: DesignReadInput) -> ToolResult:
     file = gate.open(args.link)
     version = args.version or file.link.version
     snapshot = read_snapshot(file, version, args.cursor)
-    notes = [snapshot.warning, moved_note(version or args.start.version, snapshot)]
+    moved = moved_note(version or args.start.version, snapshot)
+    changed = frame_note(gate, file, snapshot) if version or moved else ""
+    notes = [snapshot.warning, f"{moved} {changed}".strip()]
     depth = None if args.full else args.depth
     if not file.link.node_id or snapshot.layer(depth).type in PAGES:
         return _ask_for_frame(snapshot, file.link, args, notes)

@@ -1,24 +1,21 @@
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic import Field
 
 from aicoven.errors import NotFound
-from figma_tools.design.changes.compare import Change, compare
+from figma_tools.design.changes.compare import compare
 from figma_tools.design.changes.narrow import narrowed
 from figma_tools.design.changes.report import Line, report
-from figma_tools.design.model import Layer
 from figma_tools.design.quoting import counted
 from figma_tools.design.variables import Variables
 from figma_tools.gate import FigmaFile, Gate, GatedFile, NoSuchNode, Snapshot
-from figma_tools.token_source import read_tokens
+from figma_tools.token_source import UNASKED, Tokens, read_tokens
 from figma_tools.tools.paging import PagedInput, page_of
 from figma_tools.tools.tool import DesignLink, Tool, ToolResult, Version
 
 MAX_IDS_IN_DATA = 100
-MAX_WEIGHT = 16 * 1024 * 1024
 UNNAMED_VARIABLE = re.compile(r"\$VariableID:|unnamed ")
 UNDESCRIBED = "Its place on the page, hidden layers and vector outlines aren't compared."
 
@@ -63,10 +60,10 @@ def diff_design(gate: Gate, args: DiffDesignInput) -> ToolResult:
         notes = [new.warning] if new and new.warning else []
         return ToolResult("\n".join([*notes, text]), data=data | {"changed": True, "count": 1, "changes": changes})
 
-    lines = _lines(file, old, new)
+    lines = _named_report(file, old, new)
     if new.failure and not args.until and (not lines or new.modified_at <= old.modified_at):
         raise new.failure  # all that could be compared is an old copy
-    count = sum(len(line.changes) for line in lines)
+    count = sum(len(line.node_ids) for line in lines)
     verdict = f"{counted(count, 'layer')} changed." if count else f"no change. {UNDESCRIBED}"
     if old.identity == new.identity:
         verdict = "no change."
@@ -76,22 +73,26 @@ def diff_design(gate: Gate, args: DiffDesignInput) -> ToolResult:
         notes=[new.warning],
         heading=f"{heading} {verdict} {baseline.caveat}",
         data=data | {"changed": bool(count), "count": count},
-        items=("changes", lambda number: _facts(lines[number].changes)),
+        items=("changes", lambda number: _facts(lines[number])),
         mark=new.mark,
         version=new.version,
     )
 
 
-def frame_note(file: GatedFile, cited: Snapshot) -> str:
-    """Whether the link's frame differs from a past version of it, if the store can tell without a request."""
-    if not isinstance(file, FigmaFile) or not (new := file.peek(file.link.node_id)):
+def frame_note(gate: Gate, file: GatedFile, cited: Snapshot) -> str:
+    """Whether the link's frame has changed since a cited version, if the store can tell without a request."""
+    if not (isinstance(file, FigmaFile) and file.link.node_id):
         return ""
-    # Asked last, so that the call's event names the cited version.
-    held = file.recall(file.link.node_id, cited.version)
-    old = held or file.peek(file.link.node_id, version=cited.version) or cited
-    if new.warning:
+    trail = gate.trail
+    event = trail.version, trail.saved_requests
+    new, held = file.peek(file.link.node_id), file.recall(file.link.node_id, cited.version)
+    trail.version, trail.saved_requests = event  # the call's event is about what it read, not about this glance
+    if not new or new.warning:
         return ""
-    if _changes(old, new):
+    changed = _report(held or cited, new)
+    if new.version == cited.version:
+        return "This frame was edited, though the version is the same: diff_design says how." if changed else ""
+    if changed:
         return "This frame changed: diff_design says how."
     return "This frame did not change." if held else "This frame is the same in both versions."
 
@@ -111,41 +112,31 @@ def _read(file: FigmaFile, version: str | None, mark: str = "") -> Snapshot | No
 
 def _baseline(file: FigmaFile, held: Snapshot | None, version: str) -> Baseline:
     if held:
-        return Baseline(held, f"Compared with its state at {held.modified_at}.")
+        return Baseline(held, f"Edits before {held.modified_at} can't be seen.")
     return Baseline(_read(file, version), "Edits made within the cited version can't be seen.")
 
 
-def _trees(old: Snapshot, new: Snapshot) -> tuple[Layer, Layer]:
-    return new.derive(
-        ("narrowed", old.identity),
-        lambda: narrowed(old.json(), new.json(), old.catalog, new.catalog),
-        weight=min(old.size + new.size, MAX_WEIGHT),
-    )
+def _report(old: Snapshot, new: Snapshot, tokens: Tokens = UNASKED) -> list[Line]:
+    def work_out() -> list[Line]:
+        variables = tokens.source if isinstance(tokens.source, Variables) else None
+        return report(compare(*narrowed(old.json(), new.json(), old.catalog, new.catalog), variables))
+
+    return [] if old.identity == new.identity else new.derive(("changes", old.identity, tokens.identity), work_out)
 
 
-def _changes(old: Snapshot, new: Snapshot) -> list[Change]:
-    if old.identity == new.identity:
-        return []
-    return new.derive(("changes", old.identity), lambda: compare(*_trees(old, new)))
-
-
-def _lines(file: FigmaFile, old: Snapshot, new: Snapshot) -> list[Line]:
+def _named_report(file: FigmaFile, old: Snapshot, new: Snapshot) -> list[Line]:
     """Variables cost a request, so they are read only where a change would print one's id."""
-    lines = new.derive(("report", old.identity), lambda: report(_changes(old, new)))
+    lines = _report(old, new)
     if any(UNNAMED_VARIABLE.search(line.text) for line in lines):
         tokens = read_tokens(file)
-        if isinstance(variables := tokens.source, Variables):
-            key = ("report", old.identity, tokens.identity)
-            return new.derive(key, lambda: report(compare(*_trees(old, new), variables)))
+        if isinstance(tokens.source, Variables):
+            return _report(old, new, tokens)
     return lines
 
 
-def _facts(changes: Sequence[Change]) -> dict[str, Any]:
-    return {
-        "kind": changes[0].kind,
-        "node_ids": [change.layer.id for change in changes[:MAX_IDS_IN_DATA]],
-        "edits": [edit._asdict() for edit in changes[0].edits],
-    }
+def _facts(line: Line) -> dict[str, Any]:
+    edits = [edit._asdict() for edit in line.edits]
+    return {"kind": line.kind, "node_ids": line.node_ids[:MAX_IDS_IN_DATA], "edits": edits}
 
 
 DIFF_DESIGN = Tool(diff_design, DiffDesignInput, title="See what changed")

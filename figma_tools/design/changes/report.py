@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from figma_tools.design.changes.compare import Change
-from figma_tools.design.changes.edits import MAX_NEW_CHARS
+from figma_tools.design.changes.edits import MAX_NEW_CHARS, Edit
 from figma_tools.design.css import number
 from figma_tools.design.model import Layer
 from figma_tools.design.quoting import counted, quote, shortened
@@ -17,14 +17,19 @@ UNSEEN = "(unseen: nobody looking at the design can read it)"
 
 class Line(NamedTuple):
     text: str
-    changes: Sequence[Change]
+    kind: str
+    node_ids: Sequence[str]
+    edits: Sequence[Edit]
 
 
 def report(changes: Sequence[Change]) -> list[Line]:
     alike = defaultdict(list)
     for change in changes:
         alike[change.kind, _title(change), _detail(change)].append(change)
-    return [Line(_line(*key, group), group) for key, group in alike.items()]
+    return [
+        Line(_line(*key, group), group[0].kind, [change.layer.id for change in group], group[0].edits)
+        for key, group in alike.items()
+    ]
 
 
 def _line(kind: str, title: str, detail: str, group: Sequence[Change]) -> str:

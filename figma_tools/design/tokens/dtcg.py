@@ -44,7 +44,7 @@ def dtcg_sheet(tokens: TokenSet) -> Sheet:
         notes.append("$value is the default mode's, and $extensions.mode has every mode's.")
     if renamed:
         notes.append(f"{counted(renamed, 'name')} collided and got a number or `default`.")
-    return Sheet(sorted(entries), _write, "tokens.json", len(kept), notes, dict(left_out))
+    return Sheet(entries, _write, "tokens.json", len(kept), notes, dict(left_out))
 
 
 def _why_not(token: Token) -> str:
