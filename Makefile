@@ -5,6 +5,7 @@ BIN := .venv/bin
 NODE_PACKAGES := axe-core@4.14.1
 NODE_PACKAGES += @modelcontextprotocol/client@2.6.0 @modelcontextprotocol/sdk@1.32.3
 NODE_PACKAGES += @modelcontextprotocol/conformance@0.2.0-alpha.12 gpt-tokenizer@4.1.2
+NODE_PACKAGES += style-dictionary@4.4.0 tailwindcss@4.3.5
 NODE_TOOLS := $(if $(shell command -v npm),node_modules/.installed)
 export AXE_CORE ?= $(if $(NODE_TOOLS),$(CURDIR)/node_modules/axe-core/axe.min.js)
 
