@@ -78,6 +78,8 @@ def send(
         raise Unreachable(f"{peer} didn't finish answering within {timeout:.3g} seconds. Try again shortly.") from None
     except httpx.HTTPError:
         raise Unreachable(f"The connection to {peer} broke before it had answered. Try again shortly.") from None
+    except OSError as exc:  # httpx wraps the network's, so this is the spool's
+        raise Unreachable(f"This server can't hold {peer}'s reply ({exc.strerror}). Tell its operator.") from None
     finally:
         _deadline.reset(reset)
 

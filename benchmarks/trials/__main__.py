@@ -91,7 +91,7 @@ def _try(stage, database: str, name: str, seed: int) -> bool:
     except Broken as fault:
         result, seen = "BROKEN", f"{fault}\n{stage.last_traceback()}"
     except Exception:
-        result, seen = "BROKEN", traceback.format_exc()
+        result, seen = "BROKEN", traceback.format_exc(chain=False)
     lines = [piece for line in seen.splitlines() for piece in textwrap.wrap(line, 100)]
     row = f"{database:<12}{name:<15}{result:<9}{time.monotonic() - began:>5.0f}s{load:>6.1f}  "
     print(row + f"\n{' ' * len(row)}".join(lines), flush=True)

@@ -41,6 +41,7 @@ class Standing:
 class Coven:
     tenant: Tenant
     colleague: User
+    colleagues_token: str
     standing: Standing
 
 
@@ -48,14 +49,18 @@ def calls_while_rights_change(stage: Stage) -> str:
     covens = _covens(stage)
     done = threading.Event()
     seeds = [stage.random.random() for _ in range(CALLS)]
+
+    def call(seed: float) -> tuple[Answer, str | None]:
+        if changes.done():
+            changes.result()  # it ends early only by failing
+        return _call(stage, covens, Random(seed))
+
     with ThreadPoolExecutor(1) as pool:
         changes = pool.submit(_keep_changing, covens, stage.random, done)
         try:
-            results = together(lambda seed: _call(stage, covens, Random(seed)), seeds, CALLERS)
-        except BaseException:
+            results = together(call, seeds, CALLERS)
+        finally:
             done.set()
-            raise
-        done.set()
     answers, expected = [answer for answer, _ in results], Counter(expected for _, expected in results)
     require_named(answers)
     require(
@@ -74,10 +79,9 @@ def _covens(stage: Stage) -> list[Coven]:
     covens, logins = [], {login for tenant in tenants for login in tenant.file.users}
     for at, tenant in enumerate(tenants):
         colleague, login = User.objects.create_user(f"colleague{at}"), stage.figma.add_user(f"Colleague {at}")
-        actions.connect_token(colleague, "figma", login.token)
         logins.add(login)
         tenant.file.users = logins
-        covens.append(Coven(tenant, colleague, Standing(tenant.key)))
+        covens.append(Coven(tenant, colleague, login.token, Standing(tenant.key)))
     return covens
 
 
@@ -112,10 +116,11 @@ def _level(coven: Coven, before: Standing) -> Standing:
 def _member(coven: Coven, before: Standing) -> Standing:
     owner = coven.tenant.owner
     if before.member_key:
+        actions.disconnect_account(coven.colleague.accounts.get())
         remove_member(owner.coven.memberships.get(user=coven.colleague), actor=owner)
         return replace(before, member_key=None, ended_keys=(*before.ended_keys, before.member_key))
     member = Membership.objects.create(coven=owner.coven, user=coven.colleague, allows_comments=True)
-    actions.serve_in(member, coven.colleague.accounts.get())
+    actions.serve_in(member, actions.connect_token(coven.colleague, "figma", coven.colleagues_token))
     return replace(before, member_key=create_key(member, name="Colleague")[1])
 
 

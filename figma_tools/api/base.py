@@ -1,8 +1,10 @@
 """What every REST route shares: the key, the run header and the form of a failure."""
 
+import logging
 from typing import Any
 
 import msgspec
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from rest_framework.exceptions import APIException
 from rest_framework.negotiation import BaseContentNegotiation
@@ -12,11 +14,20 @@ from rest_framework.views import APIView
 
 from aicoven.covens.keys import find_key
 from aicoven.covens.models import ApiKey
-from aicoven.errors import AICovenError, InvalidRequest, Unauthenticated
+from aicoven.errors import AICovenError, InvalidRequest, Unauthenticated, Unreachable
 from figma_tools.gate import Caller
 from figma_tools.runner import identify
 
 RUN_HEADER = "HTTP_AICOVEN_RUN"
+
+logger = logging.getLogger(__name__)
+
+
+def named(failure: AICovenError | OperationalError) -> AICovenError:
+    if isinstance(failure, AICovenError):
+        return failure
+    logger.error("The database failed a call: %s", failure)
+    return Unreachable("This server's database is down, busy or full. Try again shortly, or tell its operator.")
 
 
 def json_response(body: object, status: int = 200) -> HttpResponse:
@@ -76,8 +87,8 @@ class KeyView(APIView):
     metadata_class = None
 
     def handle_exception(self, exc: Exception) -> Any:
-        if isinstance(exc, AICovenError):
-            return error_response(exc)
+        if isinstance(exc, AICovenError | OperationalError):
+            return error_response(named(exc))
         if isinstance(exc, APIException):
             response = error_response(InvalidRequest(str(exc.detail)))
             response.status_code = exc.status_code

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 
@@ -15,7 +16,7 @@ from aicoven.covens.models import ApiKey, Level
 from aicoven.errors import AICovenError, NotFound, Unauthenticated
 from figma_tools import runner
 from figma_tools.api import envelope
-from figma_tools.api.base import RUN_HEADER, bearer_of, error_fields, error_text, json_response
+from figma_tools.api.base import RUN_HEADER, bearer_of, error_fields, error_text, json_response, named
 from figma_tools.api.envelope import Call, ProtocolError
 from figma_tools.gate.rights import access_key
 from figma_tools.oauth import grants
@@ -50,9 +51,10 @@ def serve(request: HttpRequest) -> HttpResponse:
             return HttpResponse(status=202)
         message_id = message.id
         result = _dispatch(envelope.parse_call(message, request.headers), key, request.META.get(RUN_HEADER))
-    except ProtocolError as error:
-        return _failure(request, message_id, error.body, error.status)
-    except AICovenError as error:
+    except ProtocolError as fault:
+        return _failure(request, message_id, fault.body, fault.status)
+    except (AICovenError, OperationalError) as failure:
+        error = named(failure)
         # Any status but 200 would keep the message from the user. 401 is what starts a client's sign-in.
         body = {"code": error.status, "message": str(error), "data": error_fields(error)}
         return _failure(request, message_id, body, 401 if isinstance(error, Unauthenticated) else 200)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
-from django.db import IntegrityError
+from django.db import IntegrityError, transaction
 from django.db.models import UUIDField
 from django.utils import timezone
 
@@ -58,6 +58,7 @@ def note_check(known: KnownFile, meta: FileMeta) -> None:
     )
 
 
+@transaction.atomic
 def forget(account: Account, key: str) -> None:
     """The account has lost the file, so its copies go."""
     KnownFile.objects.filter(account=account, key=key).delete()

@@ -36,6 +36,7 @@ def make_room(size: int) -> bool:
     return True
 
 
+@transaction.atomic
 def drop_unreached(scope: Q) -> None:
     """Forget those files in `scope` that no coven served by their account reaches."""
     reaching = Choice.objects.filter(
