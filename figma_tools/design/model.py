@@ -18,14 +18,14 @@ class Value(Struct, frozen=True, gc=False):
     """A tree has no cycles, so the garbage collector is spared a large file's million objects."""
 
 
-class Box(Value):
+class Box(Value, frozen=True):
     x: float = 0
     y: float = 0
     width: float = 0
     height: float = 0
 
 
-class Color(Value):
+class Color(Value, frozen=True):
     rgb: str  # "#0D99FF"
     alpha: float = 1
     variable: str = ""  # the id of the variable that it is bound to
@@ -37,19 +37,19 @@ class Color(Value):
         return cls(f"#{digits.hex().upper()}", round(min(max(alpha, 0), 1), 4), variable)
 
 
-class Solid(Value):
+class Solid(Value, frozen=True):
     color: Color
     blend: str = ""
 
 
-class Gradient(Value):
+class Gradient(Value, frozen=True):
     kind: str  # linear, radial, angular or diamond
     handles: tuple[Point, Point, Point]  # start, end and width, as fractions of the layer's size
     stops: tuple[tuple[float, Color], ...]
     blend: str = ""
 
 
-class Image(Value):
+class Image(Value, frozen=True):
     ref: str  # the vendor's name for the original file
     fit: str = "cover"  # cover, contain, tile or stretch
     crop: Box | None = None  # the part of the original that shows, as fractions of it
@@ -60,7 +60,7 @@ class Image(Value):
     blend: str = ""
 
 
-class Unknown(Value):
+class Unknown(Value, frozen=True):
     """A paint or an effect that is known only by its vendor's name for it."""
 
     type: str
@@ -69,7 +69,7 @@ class Unknown(Value):
 Paint = Solid | Gradient | Image | Unknown
 
 
-class Stroke(Value):
+class Stroke(Value, frozen=True):
     paints: tuple[Paint, ...]
     widths: Sides = (1, 1, 1, 1)
     align: str = "inside"  # inside, center or outside
@@ -78,7 +78,7 @@ class Stroke(Value):
     join: str = ""
 
 
-class Shadow(Value):
+class Shadow(Value, frozen=True):
     color: Color
     x: float = 0
     y: float = 0
@@ -88,7 +88,7 @@ class Shadow(Value):
     blend: str = ""
 
 
-class Blur(Value):
+class Blur(Value, frozen=True):
     radius: float  # as CSS's blur() takes it, which is half of Figma's figure
     backdrop: bool = False
     start_radius: float | None = None  # set where the blur is progressive
@@ -97,7 +97,7 @@ class Blur(Value):
 Effect = Shadow | Blur | Unknown
 
 
-class Look(Value, cache_hash=True):
+class Look(Value, frozen=True, cache_hash=True):
     """How a layer is painted. Paints run from the bottom up, and those switched off are absent."""
 
     fills: tuple[Paint, ...] = ()
@@ -115,7 +115,7 @@ class Look(Value, cache_hash=True):
     effect_style: str = ""
 
 
-class Layout(Value, cache_hash=True):
+class Layout(Value, frozen=True, cache_hash=True):
     """How a layer arranges its children."""
 
     mode: str  # row, column or grid
@@ -132,7 +132,7 @@ class Layout(Value, cache_hash=True):
     rows: str = ""
 
 
-class Cell(Value):
+class Cell(Value, frozen=True):
     row: int = 0  # counted from 0
     column: int = 0
     row_span: int = 1
@@ -141,7 +141,7 @@ class Cell(Value):
     align: str = ""
 
 
-class Placement(Value, cache_hash=True):
+class Placement(Value, frozen=True, cache_hash=True):
     """How a layer sits in its parent and follows it."""
 
     horizontal: str = "fixed"  # fixed, hug or fill
@@ -159,7 +159,7 @@ class Placement(Value, cache_hash=True):
     cell: Cell | None = None
 
 
-class Font(Value, cache_hash=True):
+class Font(Value, frozen=True, cache_hash=True):
     family: str = ""
     size: float = 0
     weight: float = 400
@@ -173,7 +173,7 @@ class Font(Value, cache_hash=True):
     style: str = ""  # the name of the shared text style
 
 
-class Run(Value):
+class Run(Value, frozen=True):
     """A stretch of text in one style. Its font and fills are complete, not differences."""
 
     characters: str
@@ -183,7 +183,7 @@ class Run(Value):
     fill_style: str = ""
 
 
-class Text(Value):
+class Text(Value, frozen=True):
     characters: str  # every kind of line break is "\n"
     font: Font | None = None  # FigJam's shapes name no font
     runs: tuple[Run, ...] = ()  # all of the characters in order, or nothing where one style covers them
@@ -196,7 +196,7 @@ class Text(Value):
     lists: tuple[tuple[str, int], ...] = ()  # per line, "", "bullet" or "number" and its level; nothing without lists
 
 
-class Component(Value, cache_hash=True):
+class Component(Value, frozen=True, cache_hash=True):
     id: str
     name: str = ""  # the set's name for a variant; empty where the vendor didn't serve it
     variant: Pairs = ()
@@ -205,21 +205,21 @@ class Component(Value, cache_hash=True):
     documentation: tuple[str, ...] = ()
 
 
-class Property(Value):
+class Property(Value, frozen=True):
     name: str
     kind: str  # variant, boolean, text, swap, slot, or another vendor's word
     value: str | bool  # for a swap, the component's name, or its id where no name was served
     options: tuple[str, ...] = ()  # of a variant, where it is defined
 
 
-class Interaction(Value):
+class Interaction(Value, frozen=True):
     trigger: str  # click, hover, "after 300ms"...
     action: str  # navigate, overlay, change-to, url, back...
     target: str = ""  # a node id or an address
     transition: str = ""  # "smart-animate 300ms ease-out"
 
 
-class Connector(Value):
+class Connector(Value, frozen=True):
     start: str  # a node id, or empty for a loose end
     end: str
     line: str = ""
@@ -227,7 +227,7 @@ class Connector(Value):
     end_cap: str = ""
 
 
-class Extras(Value):
+class Extras(Value, frozen=True):
     """What few layers have."""
 
     shape: str = ""  # "diamond", "subtract", "star 5 0.45", "arc 0 270 0.8"
@@ -242,7 +242,7 @@ class Extras(Value):
 PLAIN_LOOK, PLAIN_PLACEMENT, NO_EXTRAS = Look(), Placement(), Extras()
 
 
-class Layer(Value):
+class Layer(Value, frozen=True):
     """`type` uses Figma's words (FRAME, TEXT, VECTOR, CANVAS...), and may be one that nobody has heard of."""
 
     id: str

@@ -12,18 +12,18 @@ from figma_tools.design.model import Color, Value
 MAX_COMPOSED_ALIASES = 16
 
 
-class Alias(Value):
+class Alias(Value, frozen=True):
     target: str  # a variable's id
 
 
-class Translucent(Value):
+class Translucent(Value, frozen=True):
     """A colour given a separate opacity, where either part is an alias."""
 
     color: Color | Alias
     opacity: float | Alias
 
 
-class Unresolved(Value):
+class Unresolved(Value, frozen=True):
     reason: str  # cycle, missing or unreadable
 
 

@@ -156,7 +156,8 @@ class _Reader:
         key = (name, bytes(json))
         value: tuple[T, ...] | None = self.values.get(key)
         if value is None:
-            value = _tolerant(node, name, (), lambda: read(loads(json) or {}, *arguments))
+            nothing: tuple[T, ...] = ()
+            value = _tolerant(node, name, nothing, lambda: read(loads(json) or {}, *arguments))
             if not node.unread:
                 self.values[key] = value
         return value
