@@ -120,7 +120,8 @@ class AuditEntry(models.Model):
             models.Index(fields=["coven", "key_id", "at"], name="entries_of_key"),
             models.Index(fields=["coven", "tool", "at"], name="entries_of_tool"),
             models.Index(fields=["coven", "file_key", "at"], name="entries_of_file"),
-            models.Index(fields=["coven", "at", "outcome"], condition=~models.Q(outcome="ok"), name="entries_refused"),
+            models.Index(fields=["coven", "at"], condition=~models.Q(outcome="ok"), name="entries_not_ok"),
+            models.Index(fields=["coven", "outcome", "at"], condition=~models.Q(outcome="ok"), name="entries_of_kind"),
         ]
 
 
