@@ -42,7 +42,7 @@ def _sections(selection: Selection, description: Description) -> Iterator[str]:
     if not selection.frames:
         yield "This design has no visible layers."
         return
-    yield from ("How to read the layers:", markdown.block(description.legend.removesuffix("\nLayers:")))
+    yield from ("How to read the layers:", markdown.block(description.legend))
     for frame, described in zip(selection.frames, description.frames, strict=True):
         yield _heading(frame)
         emptied = "The cap on a document's layers left no room for this frame. Read it with design_read."

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from aicoven.errors import AICovenError
 from connections.models import Vendor
 from figma_tools.design.tree import binds_variables
-from figma_tools.gate import Gate, GatedFile, Snapshot
+from figma_tools.gate import Gate, GatedFile, KnownFile, Snapshot
 from figma_tools.linked import markdown
 from figma_tools.linked.body import MAX_BYTES, Body, write_body
 from figma_tools.linked.frames import Frame, Selection, select_frames
@@ -103,9 +103,16 @@ def read_document(
         return Document(design, judge_obstacle(obstacle, design.vendor))
     verdict = judge(file, snapshot)
     if design.status != Status.READY and not verdict.failure:
-        design.status, design.error = Status.READY, ""
-        Design.objects.filter(pk=design.pk).update(status=Status.READY, error="")
+        _note_imported(design, file.confirm().known)
     return Document(design, verdict, Content(snapshot, body, renders))
+
+
+def _note_imported(design: Design, known: KnownFile) -> None:
+    fields = {"status": Status.READY, "error": ""}
+    if not design.version:  # it was linked during an outage
+        fields |= {"version": known.version, "touched_at": known.touched_at}
+    Design.objects.filter(pk=design.pk).update(**fields)
+    vars(design).update(fields)
 
 
 def _body(file: GatedFile, snapshot: Snapshot, selection: Selection) -> Body:

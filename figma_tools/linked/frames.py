@@ -9,6 +9,7 @@ from figma_tools.design.tree import FRAMES, PAGES, top_frames
 from figma_tools.gate import Snapshot
 
 MAX_FRAMES = {"figma": 12, "zeplin": 40}
+USUAL_DEPTH = 3  # a page, a section and a frame
 SCREEN_SIDE = 240  # anything smaller is more likely an icon or a label, and goes last
 
 
@@ -69,9 +70,9 @@ def _select(snapshot: Snapshot, vendor: str) -> Selection:
 
 def _down_to_frames(snapshot: Snapshot) -> Layer:
     """No deeper than its sections go: a whole file can hold a million layers."""
-    root, depth = snapshot.layer(0), 0
-    while root.type in PAGES and any(_is_unread_holder(layer) for layer in (root, *_top_layers(root))):
-        depth += 3
+    root = snapshot.layer(depth := USUAL_DEPTH)
+    while root.type in PAGES and any(_is_unread_holder(layer) for layer in _top_layers(root)):
+        depth += USUAL_DEPTH
         root = snapshot.layer(depth)
     return root
 

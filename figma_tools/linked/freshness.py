@@ -17,7 +17,7 @@ class Freshness(StrEnum):
     UNREADABLE_CREDENTIAL = "unreadable_credential"
     UNREACHABLE = "unreachable"
     NO_VERSION = "no_version"
-    SETTLING = "settling"  # the source's content is a few seconds behind its own version
+    JUST_CHANGED = "just_changed"  # the source's content trails an edit, or an edit came between two pages
 
 
 _REASONS = {
@@ -25,7 +25,7 @@ _REASONS = {
     Freshness.UNREADABLE_CREDENTIAL: "the {vendor} credential can't be read or used",
     Freshness.UNREACHABLE: "{vendor} can't be reached",
     Freshness.NO_VERSION: "{vendor} gave no version to compare",
-    Freshness.SETTLING: "{vendor} is still saving an edit",
+    Freshness.JUST_CHANGED: "it has just changed in {vendor}",
 }
 
 
@@ -50,7 +50,7 @@ def judge(file: GatedFile, snapshot: Snapshot) -> Verdict:
     detail = f"What follows is your copy of version {revision}: {detail[0].lower()}{detail[1:]}"
     if snapshot.failure:
         return _warning(Freshness.UNREACHABLE, vendor, detail, snapshot.failure)
-    return _warning(Freshness.SETTLING, vendor, detail, Unreachable(f"{vendor} is still saving an edit."))
+    return _warning(Freshness.JUST_CHANGED, vendor, detail, Unreachable(f"The design has just changed in {vendor}."))
 
 
 def judge_obstacle(obstacle: AICovenError, vendor: str) -> Verdict:
