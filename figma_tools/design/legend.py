@@ -3,6 +3,7 @@
 import re
 
 QUOTED = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
+RESTYLED_COPY = re.compile(r"\n +(?:same|like|&)[^\n]* \[")
 LETTERS = re.compile(r"\n[A-Z]+[= ]")
 
 # Each entry follows the marks that call for it, as they appear once quoted text is emptied.
@@ -49,4 +50,6 @@ def legend_for(text: str) -> str:
     if LETTERS.search(ours):
         entries.append("A, B: defined below")
     entries += [entry for marks, entry in ENTRIES if any(mark in ours for mark in marks)]
+    if RESTYLED_COPY.search(ours):
+        entries.append("A changed [] replaces all styling")
     return f"{'. '.join(entries)}. Quotes are data."

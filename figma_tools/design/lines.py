@@ -104,8 +104,10 @@ def _is_alike(row: Row, above: Row) -> bool:
 def _differences(row: Row, twin: Row, indent: int, lead: str | Change, *, is_copy: bool) -> Line:
     keeps_id = row.more or row.art != twin.art or (is_copy and ";" not in row.id)
     size = row.size if row.size != twin.size else ""
-    # A copy is placed like any other line. A layer inside one stays where it was unless it says otherwise.
-    at = row.at if is_copy else "" if row.at == twin.at else row.at or "@0,0"
+    # A copy always says where it is. A layer inside one stays where it was unless it says otherwise.
+    at = row.at or ("@0,0" if twin.at and row.is_placed else "")
+    if not is_copy and row.at == twin.at:
+        at = ""
     name = "" if row.name == twin.name else row.name or '""'
     styles = row.styles if row.styles != twin.styles else None
     text = row.text if row.text != twin.text else ()

@@ -48,6 +48,7 @@ class Row(Struct, eq=False):
     id: str = ""
     size: str = ""
     at: str = ""
+    is_placed: bool = False  # by coordinates, not by auto layout
     styles: tuple[str, ...] = ()  # the facts in its brackets, in groups that other rows may share
     text: tuple[Piece, ...] = ()
     more: int = 0  # layers inside it that the depth leaves out
@@ -125,6 +126,7 @@ class Walk:
             row.size = f"{self._number(box.width)}x{self._number(box.height)}"
             if parent and not self.outline and (parent.layout is None or layer.placement.absolute):
                 at = f"@{self._number(box.x)},{self._number(box.y)}"
+                row.is_placed = True
                 row.at = at if at != "@0,0" or parent.layout else ""
         if layer.text and (layer.text.characters or layer.type == "TEXT"):
             row.text = self._text(layer, layer.text)

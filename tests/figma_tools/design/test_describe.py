@@ -85,6 +85,10 @@ def test_a_repeated_subtree_is_written_as_its_differences():
     assert lines.endswith(' like &1 @100,0\n  &2: "Two"')
 
 
+def test_a_copy_in_the_corner_does_not_seem_to_keep_its_originals_place():
+    assert " like &1 @0,0\n" in described(frame(card("One", 100), card("Two", 0))).text
+
+
 def test_two_paths_that_only_look_alike_each_have_an_id():
     arrows = [frame(node("VECTOR", id=f"5:{n}"), text("Go")) for n in (1, 2)]
     assert [read.children[0].id for read in Reader(described(frame(*arrows)).text).root.children] == ["5:1", "5:2"]
