@@ -41,6 +41,7 @@ T = TypeVar("T")
 CHECK_SECONDS = 10
 KINDS_WITH_LAYERS = ("", "figma", "figjam")
 TRAILING = "WARNING: the file was edited moments ago and this may not show that edit yet. Read again in a few seconds."
+EARLIER = "WARNING: the file has changed since this copy was read."
 REFUSALS = (NotFound, Forbidden, MissingScope, ReconnectNeeded)
 
 
@@ -121,6 +122,13 @@ class GatedFile(ABC):
         served = layers.earliest(subject, version)
         # Nobody takes it for the current state, so it needs no warning that it isn't.
         return served and self._snapshot(served, subject, replace(layers, version=version))
+
+    def peek_earlier(self, node_id: str | None) -> Snapshot | None:
+        """From the newest copy that holds the node and is not current. Whoever shows it must say so."""
+        layers, subject = self._layers(None), node_id or WHOLE
+        if not (served := layers.peek(subject, lambda copy: not layers.check.is_current(copy))):
+            return None
+        return self._snapshot(replace(served, warning=EARLIER), subject, layers)
 
     def pictures(
         self, node_ids: Sequence[str], *, version: str | None = None, tiled: bool = False

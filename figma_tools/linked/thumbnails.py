@@ -10,7 +10,7 @@ from django.conf import settings
 
 from aicoven.covens import allowances
 from aicoven.errors import InvalidRequest, RateLimited, TooLarge, Unreachable
-from figma_tools.gate import Gate, GatedFile
+from figma_tools.gate import Gate, Snapshot
 from figma_tools.linked.frames import Frame, select_frames
 from figma_tools.linked.models import Design, Status
 from figma_tools.pictures import TALL, Picture, open_image
@@ -26,6 +26,7 @@ class Thumbnail:
     frame: Frame | None  # nameless, or None for a whole file, until the viewer's own account has read it
     address: str  # the picture as a data URL
     is_blank: bool
+    is_earlier: bool  # the picture is from before the file last changed
     current_version: str
     has_moved: bool
     doubt: str  # why the file couldn't be checked
@@ -45,30 +46,37 @@ def read_thumbnails(gate: Gate, designs: Sequence[Design]) -> list[Thumbnail]:
     check = file.confirm()
     if check.failure and not check.allows_copies:
         raise check.failure
-    frames = {design: _first_frame(file, design) for design in designs}
-    ids = list(dict.fromkeys(frame.id for frame in frames.values() if frame))
-    held = file.peek_pictures(ids)
-    missing = {frame.id for design, frame in frames.items() if frame and design.status == Status.READY} - held.keys()
-    if missing and not check.failure and _may_draw(gate):
+    snapshots = [file.peek(one.node_id or None) or file.peek_earlier(one.node_id or None) for one in designs]
+    frames = list(map(_first_frame, designs, snapshots))
+    held = file.peek_pictures([frame.id for frame in frames if frame])
+    # Files that are being worked on change all day, which mustn't cost a render at every look.
+    earlier: dict[str, Picture | None] = {}
+    for frame, snapshot in zip(frames, snapshots, strict=True):
+        if frame and snapshot and frame.id not in held:
+            earlier |= file.peek_pictures([frame.id], mark=snapshot.mark)
+    held |= earlier
+    wanted = {frame.id for one, frame in zip(designs, frames, strict=True) if frame and one.status == Status.READY}
+    if (missing := sorted(wanted - held.keys())) and not check.failure and _may_draw(gate):
         with suppress(RateLimited, Unreachable, TooLarge, InvalidRequest):  # the design's own page says why
-            file.pictures(sorted(missing))
-        held = file.peek_pictures(ids)
+            file.pictures(missing)
+        held |= file.peek_pictures(missing)
     return [
         Thumbnail(
             design=design,
             frame=frame,
             address=_data_url(picture) if frame and (picture := held.get(frame.id)) else "",
             is_blank=frame is not None and frame.id in held and not held[frame.id],
+            is_earlier=frame is not None and frame.id in earlier,
             current_version=check.known.version,
             has_moved=design.has_moved(check.known.version, check.known.touched_at),
             doubt=str(check.failure or ""),
         )
-        for design, frame in frames.items()
+        for design, frame in zip(designs, frames, strict=True)
     ]
 
 
-def _first_frame(file: GatedFile, design: Design) -> Frame | None:
-    if snapshot := file.peek(design.node_id or None):
+def _first_frame(design: Design, snapshot: Snapshot | None) -> Frame | None:
+    if snapshot:
         return next(iter(select_frames(snapshot, design.vendor).frames), None)
     return Frame(design.node_id, "") if design.node_id else None
 

@@ -39,7 +39,12 @@ def test_a_saved_frame_shows_its_name_picture_and_version_and_is_marked_once_it_
     assert (PICTURE in html, "Trip / Mobile" in html, "Moved" in html) == (True, True, False)
 
     figma.edit(sample.KEY, sample.TITLE, {"characters": "New"}, new_version=False)
-    assert "Moved" in cards(owner, frame)
+    figma.log.clear()
+    html = cards(owner, frame)
+    assert all(part in html for part in ("Moved", "Earlier preview", PICTURE, "Trip / Mobile"))
+    assert figma.log.count(tier=1) == 0
+    browser.get(url("tools:design", owner, frame))
+    assert "Earlier preview" not in cards(owner, frame)
     browser.post(url("tools:save_frame", owner), {"link": figma.sample.link(sample.MOBILE)})
     assert "Moved" not in cards(owner, frame)
 
@@ -103,9 +108,8 @@ def test_a_files_previews_cost_one_check_and_one_render_through_the_viewers_acco
 
 def test_looking_again_and_again_spends_only_so_much(agent, owner, figma):
     design = link(agent, figma.sample.link(sample.MOBILE))
-    work()
-    figma.edit(sample.KEY, sample.TITLE, {"characters": "New"})
     figma.fail("/v1/images/*", faults.error(500), times=None)
+    work()
     figma.log.clear()
     pages = [cards(owner, design) for _ in range(30)]
     assert figma.log.count(tier=1) == thumbnails.RENDERS_PER_HOUR
