@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -18,6 +19,7 @@ from aicoven.covens.usage import tally_usage
 
 PAGE_ROWS = 50
 BATCH_ROWS = 2000  # read or deleted in one statement, so that agents' calls get their turn at the database
+PAUSE_SECONDS = 0.02  # between deletions: SQLite's waiting writers poll, and would seldom find it free
 # The first two are also the place from which the next batch is read.
 CSV_COLUMNS = (
     *("at", "id", "action", "actor", "key_name", "run_id", "tool", "source", "file_key", "node_id", "version"),
@@ -63,10 +65,13 @@ def prune_entries() -> None:
         tally_usage(coven)
     oldest = timezone.now() - timedelta(days=settings.AICOVEN_ACTIVITY_DAYS)
     for coven_id in [None, *Coven.objects.values_list("pk", flat=True)]:
-        batch = AuditEntry.objects.filter(coven=coven_id, at__lt=oldest).values("pk")[:BATCH_ROWS]
-        while AuditEntry.objects.filter(pk__in=batch).delete()[0]:
-            pass
+        delete_entries(AuditEntry.objects.filter(coven=coven_id, at__lt=oldest))
     prune_invitations()
+
+
+def delete_entries(entries: QuerySet[AuditEntry]) -> None:
+    while AuditEntry.objects.filter(pk__in=entries.values("pk")[:BATCH_ROWS]).delete()[0] == BATCH_ROWS:
+        time.sleep(PAUSE_SECONDS)
 
 
 def _older(entries: QuerySet[AuditEntry], at: datetime, entry_id: int) -> QuerySet[AuditEntry]:

@@ -67,4 +67,5 @@ def _count(coven: Coven, *, since: datetime | None, until: datetime | None) -> D
         entries = entries.filter(at__lt=until)
     # Not TruncDate, which on SQLite calls into Python for every row.
     by_day = entries.values(day=Func("at", function="DATE", output_field=DateField())).annotate(**MEASURES)
-    return defaultdict(Counter, {sums["day"]: Counter({name: sums[name] for name in MEASURES}) for sums in by_day})
+    rows = by_day.values_list("day", *MEASURES)
+    return defaultdict(Counter, {day: Counter(dict(zip(MEASURES, sums, strict=True))) for day, *sums in rows})

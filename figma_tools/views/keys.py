@@ -21,6 +21,7 @@ from figma_tools.registry import TOOLS
 from figma_tools.tools.paging import DEFAULT_CHARS, MAX_CHARS, MIN_CHARS
 from figma_tools.views.clients import clients_for, loop_example
 
+MAX_KEYS = 200  # in use, for each member of a coven
 ENDED_ROWS = 20
 
 
@@ -68,6 +69,12 @@ class KeyForm(forms.Form):
             widget=forms.NumberInput({"placeholder": limit}),
             help_text=f"This server allows a key up to {limit:,}.",
         )
+
+    def clean(self) -> None:
+        if live_keys(self.member.keys.all()).count() >= MAX_KEYS:
+            raise forms.ValidationError(
+                f"You have {MAX_KEYS} keys in this coven, which is the limit. Revoke one first."
+            )
 
     def clean_kind(self) -> KeyKind:
         kind: KeyKind = self.cleaned_data["kind"]

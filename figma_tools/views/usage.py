@@ -27,7 +27,8 @@ def usage(request: SignedInRequest, coven_id: UUID) -> HttpResponse:
     span = SPANS.get(request.GET.get("days", ""), 30)
     days = daily_usage(member.coven, days=span)
     calls = {
-        day: {"Answered": sums["calls"] - sums["refusals"], "Refused": sums["refusals"]} for day, sums in days.items()
+        day: {"Answered": sums["calls"] - sums["refusals"], "Refused or failed": sums["refusals"]}
+        for day, sums in days.items()
     }
     requests = {day: {label: sums[name] for label, name in REQUESTS.items()} for day, sums in days.items()}
     context = {

@@ -21,6 +21,7 @@ from aicoven.covens.forms import ForgottenPasswordForm, RegistrationForm, SetPas
 from aicoven.covens.leases import hold
 from aicoven.covens.views.refusals import dead_link, refusal_as_message
 
+FIRST_LINK_GONE = "It has been used or has expired. While nobody can sign in, the server prints one at each start."
 HOUR = 3600
 MAX_SIGN_UPS = 30  # an hour, from one address
 MAX_RESET_REQUESTS = 60  # an hour, from one address
@@ -44,19 +45,19 @@ class SignIn(LoginView):
 @login_not_required
 @never_cache
 def first_user(request: HttpRequest, token: str) -> HttpResponse:
+    if not password_links.can_create_first_user(token):
+        return dead_link(request, FIRST_LINK_GONE)
+    # The link's holder is the operator, who may take over a user that `aicoven apply` made without a password.
+    typed = request.POST.get("username", "").strip()
+    declared = next((user for user in User.objects.all() if user.username == typed), None)
+    form = RegistrationForm(request.POST or None, instance=declared)
+    if not form.is_valid():
+        return render(request, "registration/register.html", {"form": form, "first": True})
     with hold("first-user"):
         if not password_links.can_create_first_user(token):
-            return dead_link(
-                request, "It has been used or has expired. While nobody can sign in, each start prints one."
-            )
-        # The link's holder is the operator, who may take over a user that `aicoven apply` made without a password.
-        form = RegistrationForm(request.POST or None)
-        if declared := User.objects.filter(username=form.fields["username"].to_python(form["username"].data)).first():
-            form = RegistrationForm(request.POST, instance=declared)
-        if form.is_valid():
-            sign_in_as(request, form.save())
-            return redirect("tools:home")
-    return render(request, "registration/register.html", {"form": form, "first": True})
+            return dead_link(request, FIRST_LINK_GONE)
+        sign_in_as(request, form.save())
+    return redirect("tools:home")
 
 
 @login_not_required
@@ -90,7 +91,7 @@ class SetPassword(PasswordResetConfirmView):
     template_name = "registration/set_password.html"
     form_class = SetPasswordForm
 
-    def form_valid(self, form: SetPasswordForm) -> HttpResponse:
+    def form_valid(self, form: Any) -> HttpResponse:
         user = form.save()
         record_change("password.set", coven=None, user=user)
         lift_lockout(username=user.username)

@@ -59,6 +59,13 @@ def test_a_bad_field_gets_its_own_error_and_no_key(client, member, bad):
     assert not ApiKey.objects.exists()
 
 
+def test_a_member_can_have_only_so_many_keys(client, owner, monkeypatch):
+    monkeypatch.setattr("figma_tools.views.keys.MAX_KEYS", 1)
+    new_key(client, owner)
+    assertContains(new_key(client, owner), "Revoke one first")
+    assert ApiKey.objects.count() == 1
+
+
 def test_an_owner_sees_and_revokes_every_key_and_a_member_only_their_own(client, owner, member):
     owners, _ = create_key(owner, name="The owner’s")
     grant, _ = create_key(member, name="claude.ai", kind=KeyKind.GRANT)
