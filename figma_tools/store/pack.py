@@ -70,11 +70,10 @@ class Pack(msgspec.Struct):
 
     def read(self, span: Span) -> bytes:
         first, last = span[0] // BLOCK_BYTES, (span[1] - 1) // BLOCK_BYTES
-        unpack = zstandard.ZstdDecompressor().decompress
-        blocks = [unpack(block) for block in self.blocks[first : last + 1]]
-        blocks[-1] = blocks[-1][: span[1] - last * BLOCK_BYTES]
-        blocks[0] = blocks[0][span[0] - first * BLOCK_BYTES :]
-        return b"".join(blocks)
+        blocks = b"".join(self.blocks[first : last + 1])
+        with zstandard.ZstdDecompressor().stream_reader(blocks, read_across_frames=True) as json:
+            json.seek(span[0] - first * BLOCK_BYTES)
+            return json.read(span[1] - span[0])
 
     def size_of(self, span: Span) -> tuple[float, float] | None:
         with _refusing_bad_json():
