@@ -84,7 +84,7 @@ class KeyView(APIView):
     permission_classes = ()
     renderer_classes = (JSONRenderer,)
     content_negotiation_class = _AlwaysJson
-    metadata_class = None
+    http_method_names = ["get", "head", "post", "delete"]
 
     def handle_exception(self, exc: Exception) -> Any:
         if isinstance(exc, AICovenError | OperationalError):

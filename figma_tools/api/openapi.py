@@ -20,6 +20,12 @@ from figma_tools.api.described import describe
 from figma_tools.registry import TOOLS
 from figma_tools.tools.tool import Tool
 
+_EXAMPLES = {
+    "link": "https://www.figma.com/design/AbCdEfGhIjKlMnOpQrStUv/Name?node-id=1-2",
+    "node_ids": ["1:2"],
+    "since": "2214560981",
+}
+
 
 class Schema(KeyView):
     """Public: it tells of no coven."""
@@ -82,4 +88,5 @@ def _arguments_of(tool: Tool[Any]) -> Json:
         name: argument if name in schema.get("required", ()) else {"anyOf": [argument, {"type": "null"}]}
         for name, argument in schema["properties"].items()
     }
-    return schema | {"properties": properties, "additionalProperties": False}
+    example = {name: _EXAMPLES.get(name, name) for name in schema.get("required", ())}
+    return schema | {"properties": properties, "additionalProperties": False, "examples": [example]}

@@ -53,4 +53,4 @@ def _fallback(declaration: Declaration) -> str:
     if declaration.reads_images is None and (wider := find_declaration(declaration.user_id, declaration.model)):
         return f"{'reads images' if wider.reads_images else 'text only'}, as {wider.model}"
     family = vision.family_of(declaration.model)
-    return f"reads images, as {family.name}" if family else "text only, as no known family"
+    return f"reads images, as {family.name}" if family else "text only, being of no known family"
