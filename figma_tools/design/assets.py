@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from figma_tools.design.css import visible_paints
 from figma_tools.design.model import Box, Image, Layer
 from figma_tools.design.slugs import distinct, slug
-from figma_tools.design.tree import CONTAINERS, PATHS, has_image, is_icon, walk
+from figma_tools.design.tree import CONTAINERS, PATHS, is_icon, walk
 
 MAX_NAME_CHARS = 48
 MAX_INLINE_BYTES = 2000
@@ -56,7 +56,7 @@ def _inside(layer: Layer, outer: tuple[Layer, ...]) -> Iterator[tuple[Layer, ...
         if not layer.look.mask:
             yield lineage
         return
-    if has_image(layer):
+    if layer.look.fills and _images(layer):
         yield lineage
     for child in layer.children:
         if not child.hidden:
@@ -73,9 +73,13 @@ def _name(lineage: Sequence[Layer]) -> str:
     return f"{name}-asset" if WINDOWS_DEVICE.fullmatch(name) else name or "asset"
 
 
+def _images(layer: Layer) -> list[Image]:
+    return [paint for paint in visible_paints(layer.look.fills) if isinstance(paint, Image) and paint.ref]
+
+
 def _exports(layer: Layer, format: str | None, *, whole: bool) -> Iterator[tuple[str, Image | None]]:
     """Without a format, a drawing is an SVG, a photograph its original, and anything else a PNG."""
-    images = [paint for paint in visible_paints(layer.look.fills) if isinstance(paint, Image) and paint.ref]
+    images = _images(layer)
     if format == "original" or (not format and images and not (whole and layer.below)):
         # The model keeps a turned crop's angle but not its skew, so only Figma can draw that one right.
         yield from dict.fromkeys(

@@ -42,7 +42,7 @@ def edits_of(old: Layer, new: Layer, variables: Variables | None) -> list[Edit]:
             edits += _text_edits(old, new, Names(variables))
         elif name == "name":
             edits.append(Edit(name, *excerpts(old.name, new.name)))
-        else:
+        elif name != "image" or name in before.keys() & after.keys():  # the fill tells of one that comes or goes
             absent = "no" if "yes" in (before.get(name), after.get(name)) else DEFAULTS.get(name, "none")
             edits.append(Edit(name, before.get(name, absent), after.get(name, absent)))
     return edits
