@@ -47,8 +47,7 @@ def _sections(selection: Selection, description: Description) -> Iterator[str]:
         yield _heading(frame)
         emptied = "The cap on a document's layers left no room for this frame. Read it with design_read."
         yield markdown.block(described.lines) or emptied
-    components = description.components.removeprefix("Components:\n")
-    yield from ("## Components", markdown.block(components) or "The layers above use none.")
+    yield from ("## Components", markdown.block(description.components) or "The layers above use none.")
     yield from ("## Design tokens", markdown.block(description.tokens))
 
 

@@ -1,5 +1,6 @@
 """Linking as a pipeline does, and small designs to link."""
 
+from django.db import connection
 from django.test import Client
 from django.utils.module_loading import import_string
 from django_q.models import OrmQ
@@ -34,6 +35,16 @@ def work():
     for queued in OrmQ.objects.order_by("id"):
         import_string(queued.func())(*queued.args())
         queued.delete()
+
+
+def during(figma, pattern, action):
+    """`action()` while the stand-in holds such a request. Its thread's connection would outlive the test database."""
+
+    def act(*_):
+        action()
+        connection.close()
+
+    figma.on_request(pattern, act)
 
 
 def node(id, type="FRAME", children=(), *, size=400, **fields):

@@ -9,7 +9,7 @@ from connections.sandbox import faults, sample
 from figma_tools.linked import jobs
 from figma_tools.linked.models import Design
 from tests.agents import Agent, connect
-from tests.figma_tools.linked.linking import link, listed, read, unlink, work
+from tests.figma_tools.linked.linking import during, link, listed, read, unlink, work
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def test_the_queue_holds_only_the_designs_id(design):
 def test_an_import_shows_its_progress_and_is_the_keys_event(agent, figma, design):
     steps = [listed(agent)[0]["progress"]]
     for pattern in ("*/nodes", "/v1/images/*"):
-        figma.on_request(pattern, lambda *_: steps.append(Design.objects.get().get_step_display()))
+        during(figma, pattern, lambda: steps.append(Design.objects.get().get_step_display()))
     work()
     assert steps == ["Waiting to start", "Reading the layers", "Drawing the pictures"]
     assert (listed(agent)[0]["status"], listed(agent)[0]["progress"]) == ("ready", None)

@@ -12,9 +12,9 @@ from figma_tools import signed
 from figma_tools.linked import previews
 from figma_tools.linked.models import FailedRender
 from tests.agents import Agent, connect
-from tests.figma_tools.linked.linking import chosen_file, link, listed, node, page, read, unlink, work
+from tests.figma_tools.linked.linking import chosen_file, during, link, listed, node, page, read, unlink, work
 
-RENDERS = "*/images/*"
+RENDERS = "/v1/images/*"
 
 
 def blank(id):
@@ -82,7 +82,7 @@ def test_without_storage_nothing_is_drawn_and_the_document_says_so(agent, figma,
 
 def test_a_choice_removed_while_pictures_are_drawn_withholds_the_text_too(agent, figma):
     design = link(agent, figma.sample.link(sample.MOBILE))
-    figma.on_request(RENDERS, lambda *_: Choice.objects.all().delete())
+    during(figma, RENDERS, Choice.objects.all().delete)
     assert agent.get(f"designs/{design}").json()["error"]["kind"] == "not_chosen"
 
 
