@@ -84,7 +84,8 @@ def test_each_route_lets_in_only_those_it_is_for(agent, owner, member, outsider,
         "token": "made-up",
         "uidb64": "MQ",
     }
-    person, data = (
+    person = [owner, member, outsider, None][place]
+    data = {"design": Design.objects.get(kind=Kind.LINKED).pk, "level": "read"}
         [owner, member, outsider, None][place],
         {"design": Design.objects.get(kind=Kind.LINKED).pk, "level": "read"},
     )

@@ -73,7 +73,7 @@ class KeyForm(forms.Form):
     def clean(self) -> None:
         if live_keys(self.member.keys.all()).count() >= MAX_KEYS:
             raise forms.ValidationError(
-                f"You have {MAX_KEYS} keys in this coven, which is the limit. Revoke one first."
+                f"You have {MAX_KEYS} keys here, which is the limit. Revoke one first."
             )
 
     def clean_kind(self) -> KeyKind:
