@@ -86,9 +86,6 @@ def test_each_route_lets_in_only_those_it_is_for(agent, owner, member, outsider,
     }
     person = [owner, member, outsider, None][place]
     data = {"design": Design.objects.get(kind=Kind.LINKED).pk, "level": "read"}
-        [owner, member, outsider, None][place],
-        {"design": Design.objects.get(kind=Kind.LINKED).pk, "level": "read"},
-    )
 
     found = {}
     for name, parameters in routes().items():
