@@ -55,7 +55,7 @@ def error_response(error: AICovenError, **beside: object) -> HttpResponse:
 
 
 def bearer_of(request: HttpRequest | Request) -> str:
-    scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
+    scheme, _, secret = str(request.META.get("HTTP_AUTHORIZATION", "")).strip().partition(" ")
     if scheme.lower() != "bearer" or not secret:
         raise Unauthenticated("Send an API key as `Authorization: Bearer KEY`. A coven's Keys page creates one.")
     return secret.strip(" \t\"'<>")

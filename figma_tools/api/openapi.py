@@ -25,6 +25,7 @@ _EXAMPLES = {
     "node_ids": ["1:2"],
     "since": "2214560981",
 }
+_CURSOR = {"type": ["string", "integer", "null"], "description": "The `next_cursor` of the page before."}
 
 
 class Schema(KeyView):
@@ -88,5 +89,7 @@ def _arguments_of(tool: Tool[Any]) -> Json:
         name: argument if name in schema.get("required", ()) else {"anyOf": [argument, {"type": "null"}]}
         for name, argument in schema["properties"].items()
     }
+    if "cursor" in properties:
+        properties["cursor"] = _CURSOR
     example = {name: _EXAMPLES.get(name, name) for name in schema.get("required", ())}
     return schema | {"properties": properties, "additionalProperties": False, "examples": [example]}

@@ -54,7 +54,7 @@ class Reach:
 
 
 # Browsers hold every redirect after a form to `form-action`, and a client's callback may redirect anywhere.
-@csp_replace({"form-action": None})  # type: ignore[untyped-decorator]
+@csp_replace({"form-action": None})  # type: ignore[arg-type]
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def authorize(request: SignedInRequest) -> HttpResponse:

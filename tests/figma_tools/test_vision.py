@@ -8,7 +8,8 @@ READ_IMAGES = """
     gemma4:12b google/gemma-4-12b Gemma-4-12B-it-GGUF mlx-community/Gemma-4-12B-4bit gemma4 gemma4:e4b GEMMA_4_12B
     hf.co/unsloth/gemma-4-26B-A4B-it-GGUF:Q4_K_M google_gemma-4-12b-it-Q8_0.gguf
     muse-glimmer:30b meta-models/Muse-Glimmer-30B qwen2.5vl:7b qwen3-vl:8b Qwen/Qwen2.5-VL-7B-Instruct qwen-vl-max
-    Qwen_Qwen3-VL-8B-GGUF llama4:scout meta-llama/Llama-4-Maverick-17B-128E-Instruct us.meta.llama4-scout-17b-instruct-v1:0
+    Qwen_Qwen3-VL-8B-GGUF llama4:scout meta-llama/Llama-4-Maverick-17B-128E-Instruct
+    us.meta.llama4-scout-17b-instruct-v1:0
     llava:13b llava-v1.6-mistral-7b minicpm-v:8b openbmb/MiniCPM-V-2_6 minicpm-v4.5 moondream vikhyatk/moondream2
     claude-sonnet-4-5 claude-3-5-sonnet-20241022 us.anthropic.claude-opus-4-1-20250805-v1:0 claude-opus-4@20250514
     gpt-4o gpt-4o-mini gpt-4.1 gpt-5 gpt-5.2-codex openai/gpt-5-mini o3 o4-mini codex-mini-latest

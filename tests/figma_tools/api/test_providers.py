@@ -1,4 +1,4 @@
-"""Lists and results are held to the providers' own SDK types. Those are slow to import, so each test imports its own."""
+"""Lists and results are held to the providers' own SDK types. Those load slowly, so each test imports its own."""
 
 import base64
 from collections.abc import Iterator

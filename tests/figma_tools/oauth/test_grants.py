@@ -49,6 +49,14 @@ def test_a_challenge_leads_to_metadata_for_the_address_that_was_typed(db, host, 
     assert (resource["resource"], resource["authorization_servers"]) == (f"http://{host}{path}", [f"http://{host}"])
 
 
+def test_behind_a_proxy_the_public_address_is_the_issuer_whatever_host_is_passed_on(client, settings):
+    public = "https://coven.example"
+    settings.OAUTH2_PROVIDER = settings.OAUTH2_PROVIDER | {"OIDC_ISS_ENDPOINT": public}
+    assert f'"{public}/.well-known/' in client.post("/mcp")["WWW-Authenticate"]
+    assert client.get("/.well-known/oauth-protected-resource/mcp").json()["resource"] == f"{public}/mcp"
+    assert client.get("/.well-known/oauth-authorization-server").json()["token_endpoint"] == f"{public}/oauth/token"
+
+
 def test_the_server_offers_codes_with_s256_and_nothing_else(client):
     server = client.get("/.well-known/oauth-authorization-server").json()
     assert server["issuer"] == ORIGIN
