@@ -30,7 +30,7 @@ def timed(bench: Bench, label: str, tool: str, **arguments: Any) -> dict[str, An
 
 def busiest_frame(figma: FigmaSandbox, name: str) -> tuple[str, str, str]:
     """The file's key, its top frame with the most bytes, and the layer at the end of that frame's fullest branch."""
-    file = figma.recorded[name] if name in figma.recorded else figma.sample
+    file = figma.recorded.get(name, figma.sample)
     frame = max(
         (top for page in file.served.document.root.children for top in page.children), key=lambda top: len(top.raw)
     )

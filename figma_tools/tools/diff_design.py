@@ -42,7 +42,7 @@ def diff_design(gate: Gate, args: DiffDesignInput) -> ToolResult:
     if not held and not check.failure and args.since == check.known.version and args.until in (None, args.since):
         text = (
             f"Version {args.since} is still the current one. An edit can leave the version as it is, and no earlier "
-            f"copy is held, so one can't be ruled out: the file was last edited at {check.known.touched_at}."
+            f"copy of this is held, so one can't be ruled out. Last edit to the file: {check.known.touched_at}."
         )
         return ToolResult(text, data=data | {"until": args.since, "changed": None, "count": 0, "changes": []})
 

@@ -13,6 +13,7 @@ from figma_tools.design.assets import Asset, inline_svg, plan_assets
 from figma_tools.design.css import number
 from figma_tools.design.model import Layer
 from figma_tools.design.quoting import counted
+from figma_tools.design.tree import has_image, is_icon
 from figma_tools.gate import FigmaFile, Gate
 from figma_tools.tools.layer_pages import read_snapshot
 from figma_tools.tools.paging import Cursor, PagedInput
@@ -76,8 +77,7 @@ def export_assets(gate: Gate, args: ExportAssetsInput) -> ToolResult:
     if cursor:
         head.append(f'{counted(len(plan.assets) - end, "more asset")}: call again with cursor "{cursor}".')
     head += _absent("No such layer", plan.unknown) + _absent("Figma gave nothing for", blank)
-    why = "" if plan.assets else " No layer there has an image fill."
-    head.append(f"{counted(len(made), 'file')} of version {plan.version}.{why}")
+    head.append(f"{counted(len(made), 'file')} of version {plan.version}. {_surprise(plan, args)}".rstrip())
     archive = offer.address(downloads.ARCHIVE) if offer else None
     if archive:
         head.append(f"All of them, for {signed.LIFETIME_MINUTES} minutes: {archive}")
@@ -160,6 +160,14 @@ def _make(
             remarks += ", without its filters or opacity" if image.filters or image.opacity != 1 else ""
         made.setdefault(data, Made(f"{asset.name}.{ending}", asset, data, remarks)).node_ids += asset.node_ids
     return list(made.values()), blank, warnings
+
+
+def _surprise(plan: Plan, args: ExportAssetsInput) -> str:
+    if not plan.assets:
+        return "No layer there has an image fill."
+    layer = plan.assets[0].layer
+    is_asset = args.node_ids or has_image(layer) or is_icon(layer)
+    return "" if is_asset else "The layer holds no icon or image, so it is exported whole."
 
 
 def _absent(why: str, node_ids: Sequence[str]) -> list[str]:

@@ -3,48 +3,45 @@
 import msgspec
 from msgspec import Raw
 
-from aicoven.errors import TooLarge
 from figma_tools.design.figma import MAX_NESTING, Catalog, parse_catalog, parse_layer
 from figma_tools.design.model import Layer
 
-SMALL_BYTES = 16 * 1024  # reading a node this small whole is quicker than picking it apart
+Node = dict[str, Raw]  # each field is still its bytes, so a level costs one pass and comparing it one memcmp
 
-_FIELDS = msgspec.json.Decoder(dict[str, Raw])
-_CHILDREN = msgspec.json.Decoder(list[Raw] | None)
+SMALL_BYTES = 16 * 1024  # reading children this small whole is quicker than picking them apart
+NO_CHILDREN = Raw(b"[]")
 
-
-class _Id(msgspec.Struct, gc=False):
-    id: str = ""
+_NODE = msgspec.json.Decoder(Node)
+_CHILDREN = msgspec.json.Decoder(list[Node] | None)
 
 
 def narrowed(old: bytes, new: bytes, old_catalog: bytes, new_catalog: bytes) -> tuple[Layer, Layer]:
     """Both go by today's names for components and styles, since renaming one is an edit somewhere else."""
     earlier, later = parse_catalog(old_catalog), parse_catalog(new_catalog)
     catalog = Catalog({**earlier.components, **later.components}, {**earlier.styles, **later.styles})
-    before, after = _narrow(Raw(old), Raw(new), 0)
-    return parse_layer(before, catalog), parse_layer(after, catalog)
+    before, after = _narrow(_NODE.decode(old), _NODE.decode(new), 0)
+    return parse_layer(msgspec.json.encode(before), catalog), parse_layer(msgspec.json.encode(after), catalog)
 
 
-def _narrow(old: Raw, new: Raw, level: int) -> tuple[Raw, Raw]:
+def _narrow(old: Node, new: Node, level: int) -> tuple[Node, Node]:
     if old == new:
-        bare = _joined(_FIELDS.decode(old), [])
+        bare = {**old, "children": NO_CHILDREN}
         return bare, bare
-    if max(len(old), len(new)) <= SMALL_BYTES:
+    inside = old.get("children", NO_CHILDREN), new.get("children", NO_CHILDREN)
+    # What is nested too deeply is refused when it is read.
+    if max(map(len, inside)) <= SMALL_BYTES or level > MAX_NESTING:
         return old, new
-    if level > MAX_NESTING:
-        raise TooLarge(f"This design nests layers more than {MAX_NESTING} deep. Link to a layer further in.")
-    old_fields, new_fields = _FIELDS.decode(old), _FIELDS.decode(new)
-    before, after = (_CHILDREN.decode(fields.get("children", b"null")) or [] for fields in (old_fields, new_fields))
+    before, after = (_CHILDREN.decode(children) or [] for children in inside)
     places = {_id(child): index for index, child in enumerate(before)}
     for index, child in enumerate(after):
         if (place := places.pop(_id(child), None)) is not None:
             before[place], after[index] = _narrow(before[place], child, level + 1)
-    return _joined(old_fields, before), _joined(new_fields, after)
+    return _holding(old, before), _holding(new, after)
 
 
-def _id(node: Raw) -> str:
-    return msgspec.json.decode(node, type=_Id).id
+def _id(node: Node) -> bytes:
+    return bytes(node.get("id", b""))
 
 
-def _joined(fields: dict[str, Raw], children: list[Raw]) -> Raw:
-    return Raw(msgspec.json.encode({**fields, "children": children}))
+def _holding(node: Node, children: list[Node]) -> Node:
+    return {**node, "children": Raw(msgspec.json.encode(children))}

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from figma_tools.design import css
-from figma_tools.design.model import Font, Gradient, Shadow
+from figma_tools.design.model import Font, Shadow
 from figma_tools.design.quoting import UNPRINTABLE, counted, quote
 from figma_tools.design.slugs import distinct, slug
-from figma_tools.design.tokens.model import LENGTHS, Background, Entry, Shadows, Sheet, Token, TokenSet, TokenValue
+from figma_tools.design.tokens.model import LENGTHS, Entry, Shadows, Sheet, Token, TokenSet, TokenValue
 from figma_tools.design.tokens.values import comment_text, font_details, plain_number, written
 from figma_tools.design.variables import Alias, Translucent, Unresolved
 
@@ -20,7 +20,7 @@ TYPES = dict.fromkeys(LENGTHS, "dimension") | {
     "font-weight": "fontWeight",
     "font-family": "fontFamily",
     "font": "typography",
-    "background": "string",
+    "background": "string",  # in CSS: the format's own gradients have neither shape nor angle
 }
 MAX_PATH = 12
 MAX_DESCRIPTION_CHARS = 300
@@ -92,15 +92,10 @@ class _Writer:
             "$value": self._value(token, token.collection.default_mode),
         }
         extensions: dict[str, Any] = {}
-        match token.default:
-            case Background(layers=(Gradient() as gradient,)):
-                stops = [{"color": css.color(color), "position": round(at, 4)} for at, color in gradient.stops]
-                extensions["css"] = fields["$value"]  # the format's gradients have neither shape nor angle
-                fields = {"$type": "gradient", "$value": stops}
-            case Font() as font:
-                details = {name: value for name, value in font_details(font).items() if name != "letter-spacing"}
-                if details := details | ({"font-style": "italic"} if font.italic else {}):
-                    extensions["css"] = details
+        if isinstance(font := token.default, Font):
+            details = {name: value for name, value in font_details(font).items() if name != "letter-spacing"}
+            if details := details | ({"font-style": "italic"} if font.italic else {}):
+                extensions["css"] = details
         if len(token.values) > 1:
             extensions["mode"] = {
                 name: self._value(token, mode)

@@ -8,11 +8,11 @@ from figma_tools.design.variables import Collection, Resolved, VariableValue
 LENGTHS = frozenset({"spacing", "radius", "font-size", "line-height", "letter-spacing", "blur", "length"})
 
 
-class Background(Value):
+class Background(Value, frozen=True):
     layers: tuple[Solid | Gradient, ...]  # top first
 
 
-class Shadows(Value):
+class Shadows(Value, frozen=True):
     layers: tuple[Shadow, ...]  # top first
 
 

@@ -241,13 +241,13 @@ KINDS = ["name", "opacity", "text", "fill", "padding", "x,y", "hidden", "order",
 def test_random_edits_to_real_frames_are_found_and_nothing_else(name, random):
     old, new = json.loads(recorded_tree(name)), json.loads(recorded_tree(name))
     pairs = [pair for pair in visible_pairs(new) if pair[1]["type"] != "CANVAS"]
-    expected = set()
+    expected, touched = set(), set()
     for kind in random.choices(KINDS, k=6):
         for parent, layer in random.sample(pairs, len(pairs)):
             inside = {each["id"] for each in every(layer)}
-            touched = {key.removeprefix("new ") for key, _ in expected}
             if not inside & touched and (found := apply(kind, parent, layer)):
                 expected |= found
+                touched |= {parent["id"], layer["id"]}
                 # Edits among the same siblings can be told in more than one true way.
                 pairs = [pair for pair in pairs if pair[0] is not parent and pair[1]["id"] not in inside]
                 break

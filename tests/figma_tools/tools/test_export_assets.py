@@ -138,3 +138,9 @@ def test_a_store_that_keeps_nothing_gives_no_dead_links(agent, figma, settings):
     assert answer["data"]["archive"] is None
     assert "No download link" in answer["text"]
     assert "<svg" in answer["text"]
+
+
+def test_a_layer_with_no_icon_or_image_is_exported_whole_and_says_so(agent, add):
+    answer = agent.call("export_assets", link=add().link("1:1"))
+    assert "exported whole" in answer["text"]
+    assert [asset["media_type"] for asset in answer["data"]["assets"]] == ["image/png"]
