@@ -15,6 +15,9 @@ from django.http import HttpResponse
 
 from aicoven.errors import TooLarge
 
+MB = 2**20
+MAX_DISCARDED_MB = 128
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "aicoven.settings")
 _django = get_wsgi_application()
 import_module(settings.ROOT_URLCONF)  # now, so that a process is whole once it answers /healthz
@@ -23,7 +26,7 @@ gc.freeze()  # the collector need never walk the code that has just been loaded
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
     if _body_size(environ) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
-        return _refuse_body(start_response)
+        return _refuse_body(environ, start_response)
     if settings.SECURE_SSL_REDIRECT:
         environ["wsgi.url_scheme"] = "https"  # unless the proxy says otherwise, so that a silent one causes no loop
     if settings.AICOVEN_PROXIES:
@@ -43,11 +46,17 @@ def _body_size(environ: WSGIEnvironment) -> int:
     """Django takes a body of no stated length for an empty one, so a chunked body is measured here."""
     if not environ.get("CONTENT_LENGTH") and environ["REQUEST_METHOD"] in ("POST", "PUT", "PATCH"):
         body = environ["wsgi.input"].read(settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1)
-        environ["wsgi.input"], environ["CONTENT_LENGTH"] = io.BytesIO(body), str(len(body))
+        environ["CONTENT_LENGTH"] = str(len(body))
+        if len(body) <= settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            environ["wsgi.input"] = io.BytesIO(body)
     return int(environ.get("CONTENT_LENGTH") or 0)
 
 
-def _refuse_body(start_response: StartResponse) -> list[bytes]:
-    message = f"A request's body may have {settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20} MB at most. Send less."
+def _refuse_body(environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
+    # A client that is cut off while it sends sees a broken pipe and never the reason.
+    if int(environ["CONTENT_LENGTH"]) <= MAX_DISCARDED_MB * MB:
+        for _ in range(MAX_DISCARDED_MB):
+            environ["wsgi.input"].read(MB)
+    message = f"A request's body may have {settings.DATA_UPLOAD_MAX_MEMORY_SIZE // MB} MB at most. Send less."
     start_response("413 Content Too Large", [("Content-Type", "application/json")])
     return [json.dumps({"error": {"kind": TooLarge.kind, "message": message, "retry_after": None}}).encode()]

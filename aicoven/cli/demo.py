@@ -9,7 +9,7 @@ from contextlib import chdir
 from functools import partial
 from pathlib import Path
 
-from aicoven.cli.serve import claim_address, run, run_jobs, run_web
+from aicoven.cli.serve import claim_address, run
 from aicoven.cli.startup import start
 from connections.links import FileLink
 from connections.sandbox import FigmaSandbox, sample
@@ -34,8 +34,7 @@ def demo(*, port: int, designs: Path | None) -> None:
         os.environ.update(AICOVEN_DATA_DIR=folder, ZEPLIN_API_URL=zeplin.url, **settings_for(figma))
         start()
         link, key = _furnish(figma, zeplin)
-        services = {"web server": partial(run_web, address, 1), "job worker": run_jobs}
-        run(services, address, partial(_greeting, address.url, link, key, figma))
+        run(address, 1, jobs=True, greet=partial(_greeting, address.url, link, key, figma))
 
 
 def settings_for(figma: FigmaSandbox) -> dict[str, str]:

@@ -5,7 +5,7 @@ import logging
 import os
 import shutil
 import socket
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -47,14 +47,9 @@ def serve(*, host: str, port: int, workers: int, only: str | None, accept_lost_k
     address = None if only == "jobs" else claim_address(host, port)
     start()
     _check_credentials(accept_lost_keys)
-    if address is None:
-        run({"job worker": run_jobs}, None, lambda: "AICoven's job worker is running.")
-        return
-    services: dict[str, Callable[[], None]] = {"web server": partial(run_web, address, workers)}
-    if only is None:
-        services["job worker"] = run_jobs
-    write_whole(settings.AICOVEN_DATA_DIR / ADDRESS_FILE, settings.AICOVEN_URL)
-    run(services, address, partial(_greeting, address))
+    if address:
+        write_whole(settings.AICOVEN_DATA_DIR / ADDRESS_FILE, settings.AICOVEN_URL)
+    run(address, workers, jobs=only != "web", greet=partial(_greeting, address))
 
 
 def claim_address(host: str, port: int) -> Address:
@@ -72,15 +67,21 @@ def claim_address(host: str, port: int) -> Address:
     return address
 
 
-def run(services: Mapping[str, Callable[[], None]], address: Address | None, greet: Callable[[], str]) -> None:
+def run(address: Address | None, workers: int, *, jobs: bool, greet: Callable[[], str]) -> None:
+    """Without an address there is no web server."""
     from aicoven.cli.jobs import install_schedules
 
     with alone():  # which also closes the connection, so that the forks don't share it
         install_schedules()
+    services: dict[str, Callable[[], None]] = {}
+    if address:
+        services["web server"] = partial(_run_web, address, workers)
+    if jobs:
+        services["job worker"] = partial(call_command, "qcluster", skip_checks=True)
     supervise(services, is_ready=lambda: address is None or _answers(address), greet=greet)
 
 
-def run_web(address: Address, workers: int) -> None:
+def _run_web(address: Address, workers: int) -> None:
     from granian import Granian
     from granian.constants import Interfaces
     from granian.log import LogLevels
@@ -104,10 +105,6 @@ def run_web(address: Address, workers: int) -> None:
         log_level=LogLevels.error,
         log_dictconfig=settings.LOGGING,
     ).serve()
-
-
-def run_jobs() -> None:
-    call_command("qcluster", skip_checks=True)
 
 
 def _share_metrics(address: Address) -> None:
@@ -141,9 +138,11 @@ def _check_credentials(accept_lost_keys: bool) -> None:
         logger.error("%s", fault)
 
 
-def _greeting(address: Address) -> str:
+def _greeting(address: Address | None) -> str:
     from aicoven.covens.password_links import first_user_link
 
+    if address is None:
+        return "AICoven's job worker is running."
     lines = [f"AICoven is serving at {settings.AICOVEN_URL}", f"Its data is in {settings.AICOVEN_DATA_DIR}"]
     if address.host != address.local_host and address.url == settings.AICOVEN_URL:
         lines.append("To reach it from other machines, set AICOVEN_URL to the address that they use.")

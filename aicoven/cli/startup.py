@@ -25,7 +25,7 @@ def load_django() -> None:
     # Only web processes have threads to share a pool, and one would not survive the job worker's forks.
     database = settings.DATABASES["default"]
     if database["OPTIONS"].pop("pool", None):
-        database["CONN_MAX_AGE"] = 60
+        database.update(CONN_MAX_AGE=60, CONN_HEALTH_CHECKS=True)
     try:
         django.setup()
     except ImproperlyConfigured as exc:

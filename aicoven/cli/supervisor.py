@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
@@ -42,7 +42,7 @@ def supervise(
         _stop(processes)
 
 
-def _require_alive(processes: list[BaseProcess], seconds: float) -> None:
+def _require_alive(processes: Sequence[BaseProcess], seconds: float) -> None:
     wait([process.sentinel for process in processes], seconds)
     for process in processes:
         if not process.is_alive():
@@ -62,7 +62,7 @@ def _end_with_supervisor() -> None:
     os.killpg(0, signal.SIGKILL)
 
 
-def _stop(processes: list[BaseProcess]) -> None:
+def _stop(processes: Sequence[BaseProcess]) -> None:
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     for process in processes:

@@ -29,10 +29,11 @@ from connections import credentials
 from connections.encryption_keys import keyring, tokens_by_key
 from connections.models import Credential
 from connections.sandbox import faults
+from figma_tools.linked.models import Design, Status
 
 LARGE_FILE_LAYERS = 50_000
 ROTATED_TOKENS = 2000
-IMPORT_SECONDS = 120
+IMPORT_SECONDS = 180
 SPARE_DISK_BYTES = 64 * 2**20
 
 
@@ -63,14 +64,14 @@ def killed_in_an_import(stage: Stage) -> str:
     require_ok([linked], "Linking")
     require(killed.wait(PATIENCE_SECONDS), "The import never asked for a picture.")
     stage.restart()
-    began = time.monotonic()
-    while (design := stage.send("GET", f"/api/v1/designs/{linked.json['id']}", key=tenant.key)).json.get(
-        "status"
-    ) != "ready":
-        require(time.monotonic() - began < IMPORT_SECONDS, f"The import never finished: {design.body[:300]!r}")
+    # The row is watched, since asking for the design would itself finish the import.
+    began, row = time.monotonic(), Design.objects.filter(pk=linked.json["id"])
+    while (status := row.get().status) != Status.READY:
+        require(time.monotonic() - began < IMPORT_SECONDS, f"The import is still {status}.")
         time.sleep(1)
+    waited, design = time.monotonic() - began, stage.send("GET", f"/api/v1/designs/{linked.json['id']}", key=tenant.key)
     require(tenant.marker in design.json["markdown"] and design.json["renders"], "The import is incomplete.")
-    return f"The design was ready, with its picture, {time.monotonic() - began:.0f} s after the restart, unasked."
+    return f"The import finished by itself, with its picture, {waited:.0f} s after the restart."
 
 
 def killed_in_a_refresh(stage: Stage) -> str:

@@ -73,7 +73,7 @@ def _requests(stage: Stage) -> Iterator[tuple[str, Answer, set[str]]]:
     tenant, path = stage.tenant(), "/api/v1/tools/read_file"
     for what, route, body, kinds in [
         ("a 3 MB request", path, bytes(3 * MB), {"too_large"}),
-        ("a 3 MB request to /mcp", "/mcp", bytes(3 * MB), {"too_large"}),
+        ("a 100 MB request to /mcp", "/mcp", bytes(100 * MB), {"too_large"}),
         ("a request 500,000 levels deep", path, b'{"link":' + b"[" * 500_000, {"invalid_request"}),
         ("a link of 1 MB", path, json.dumps({"link": "a" * MB}).encode(), {"invalid_request"}),
     ]:

@@ -48,6 +48,8 @@ class ToolList(KeyView):
 class ToolCall(KeyView):
     """Described once for each tool, in `openapi.py`."""
 
+    schema = None
+
     def post(self, request: Request, name: str) -> HttpResponse:
         call_id = request.query_params.get("call_id", "")
         if len(call_id) > MAX_CALL_ID_CHARS:

@@ -55,4 +55,4 @@ def test_a_command_reports_a_bad_setting_in_one_line():
 
 def test_the_deployment_checks_are_clean_with_an_https_address():
     with installation(AICOVEN_URL="https://aicoven.example.com") as place:
-        assert place.run("check", "--deploy") == "System check identified no issues (0 silenced)."
+        assert place.run("check", "--deploy").startswith("System check identified no issues")

@@ -3,6 +3,8 @@ import re
 import shlex
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 
 import httpx
 import psutil
@@ -47,6 +49,9 @@ def test_a_server_lets_the_first_user_in_counts_across_workers_and_stops_cleanly
         "/api/v1/tools/read_comments", content=iter([b'{"link": "', sample.KEY.encode(), b'"}'])
     )
     assert chunked.status_code == 200
+    with closing(HTTPConnection(bench.url.removeprefix("http://"))) as plain:  # which gives up at a broken pipe
+        plain.request("POST", "/mcp", bytes(20 * 2**20))
+        assert plain.getresponse().status == 413
 
     statuses = [httpx.post(f"{bench.url}/api/v1/tools/list_files", headers=bench.client.headers) for _ in range(20)]
     assert {response.status_code for response in statuses} == {200}
