@@ -72,9 +72,7 @@ class KeyForm(forms.Form):
 
     def clean(self) -> None:
         if live_keys(self.member.keys.all()).count() >= MAX_KEYS:
-            raise forms.ValidationError(
-                f"You have {MAX_KEYS} keys here, which is the limit. Revoke one first."
-            )
+            raise forms.ValidationError(f"You have {MAX_KEYS} keys here, which is the limit. Revoke one first.")
 
     def clean_kind(self) -> KeyKind:
         kind: KeyKind = self.cleaned_data["kind"]
