@@ -12,7 +12,7 @@ from figma_tools.design.tree import CONTAINERS, PATHS, is_icon, walk
 MAX_NAME_CHARS = 48
 MAX_INLINE_BYTES = 2000
 FIGMAS_OWN_NAME = re.compile(
-    r"(vector|group|frame|rectangle|ellipse|union|subtract|intersect|exclude|path|shape|image|icon|mask|\d|-)*"
+    r"(vector|group|frame|rectangle|ellipse|union|subtract|intersect|exclude|path|shape|image|icon|svg|mask|\d|-)*"
 )
 WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 # Tags alone, and only those that draw: no words for a model to obey, no script, and nothing fetched from elsewhere.
@@ -66,8 +66,11 @@ def _inside(layer: Layer, outer: tuple[Layer, ...]) -> Iterator[tuple[Layer, ...
 def _name(lineage: Sequence[Layer]) -> str:
     """An icon's component's or the layer's own, or where Figma made that up ("Vector 12"), that of one around it."""
     titles = [layer.name for layer in lineage]
-    if (component := lineage[0].component) and component.name and is_icon(lineage[0]):
-        titles.insert(0, " ".join([component.name, *(value for _, value in component.variant)]))
+    parts = [lineage[0]] if is_icon(lineage[0]) else []
+    while len(parts) == 1:  # past any wrappers, the innermost component says what is drawn
+        if (component := parts[0].component) and component.name:
+            titles.insert(0, " ".join([component.name, *(value for _, value in component.variant)]))
+        parts = [child for child in parts[0].children if not child.hidden]
     names = (slug(title, MAX_NAME_CHARS) for title in titles)
     name = next((name for name in names if not FIGMAS_OWN_NAME.fullmatch(name)), slug(titles[0], MAX_NAME_CHARS))
     return f"{name}-asset" if WINDOWS_DEVICE.fullmatch(name) else name or "asset"

@@ -21,6 +21,11 @@ def test_instances_that_look_alike_are_one_asset_named_after_their_component():
     assert found == {"bell": ["1:1", "1:2"], "bell-2": ["1:3"], "bell-3": ["1:4"]}
 
 
+def test_a_wrapped_icon_is_named_after_the_component_inside():
+    (asset,) = planned(frame(icon(1), name="Wrapper"), components={"5:1": {"name": "Bell"}})
+    assert asset.name == "bell"
+
+
 def test_two_paths_of_one_size_are_not_taken_for_one_shape():
     assert len(planned(node("VECTOR"), node("VECTOR"))) == 2
 
