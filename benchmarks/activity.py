@@ -75,6 +75,7 @@ def measure(owner, rare_key, oldest) -> None:
     from django.test import Client
 
     from aicoven.covens.actions import delete_coven
+    from aicoven.covens.activity import forget_the_deleted
 
     def get(client: Client, page: str) -> int:
         response = client.get(f"/covens/{owner.coven_id}/{page}")
@@ -112,6 +113,7 @@ def measure(owner, rare_key, oldest) -> None:
     report("Overview, as that member", partial(get, members, ""))
     report("Export of everything", partial(get, owners, "activity/export/"), 1)
     report("Deleting the coven", partial(delete_coven, actor=owner), 1)
+    report("  and the job that then removes its entries", forget_the_deleted, 1)
 
 
 def main(count: int) -> None:

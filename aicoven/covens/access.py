@@ -34,9 +34,9 @@ def access_keys(member: Membership) -> QuerySet[ApiKey]:
     return keys if member.is_owner else keys.filter(member=member)
 
 
-def lock_coven(coven_id: UUID) -> None:
+def lock_coven(coven_id: UUID) -> Coven | None:
     """Holds until the transaction ends, and doesn't hold up agents' calls. SQLite has only one writer anyway."""
-    Coven.objects.select_for_update(no_key=True).filter(pk=coven_id).first()
+    return Coven.objects.select_for_update(no_key=True).filter(pk=coven_id).first()
 
 
 def lock_membership(member: Membership) -> Membership:

@@ -6,7 +6,7 @@ from django.utils.crypto import get_random_string
 from django.utils.text import slugify
 
 from aicoven.covens.access import lock_membership, lock_ownership, require_undeclared
-from aicoven.covens.activity import delete_entries
+from aicoven.covens.activity import forget_the_deleted_soon
 from aicoven.covens.audit import record_change
 from aicoven.covens.models import Coven, Membership, Role
 from aicoven.errors import InvalidRequest, NotFound
@@ -29,14 +29,12 @@ def rename_coven(name: str, *, actor: Membership) -> None:
         record_change("coven.renamed", coven=coven, user=actor.user, name=name, was=coven.name)
 
 
+@transaction.atomic
 def delete_coven(*, actor: Membership) -> None:
-    with transaction.atomic():
-        coven = lock_ownership(actor).coven
-    # Ahead of the rest and in batches, or a million entries would hold up every other coven's calls.
-    delete_entries(coven.entries.all())
-    with transaction.atomic():
-        record_change("coven.deleted", coven=None, user=actor.user, name=coven.name)
-        coven.delete()
+    coven = lock_ownership(actor).coven
+    record_change("coven.deleted", coven=None, user=actor.user, name=coven.name)
+    coven.delete()
+    forget_the_deleted_soon()
 
 
 @transaction.atomic

@@ -5,21 +5,24 @@ import io
 import json
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
+from django_q.tasks import async_task
 
 from aicoven.covens.invitations import prune_invitations
 from aicoven.covens.models import AuditEntry, Coven, Membership
 from aicoven.covens.usage import tally_usage
 
 PAGE_ROWS = 50
-BATCH_ROWS = 2000  # read or deleted in one statement, so that agents' calls get their turn at the database
-PAUSE_SECONDS = 0.02  # between deletions: SQLite's waiting writers poll, and would seldom find it free
+BATCH_ROWS = 2000  # read or changed in one statement, so that agents' calls get their turn at the database
+PAUSE_SECONDS = 0.02  # between changes: SQLite's waiting writers poll, and would seldom find it free
 # The first two are also the place from which the next batch is read.
 CSV_COLUMNS = (
     *("at", "id", "action", "actor", "key_name", "run_id", "tool", "source", "file_key", "node_id", "version"),
@@ -60,17 +63,41 @@ def export_csv(entries: QuerySet[AuditEntry]) -> Iterator[str]:
 
 
 def prune_entries() -> None:
-    """Run daily. What the Usage chart needs is added up first."""
+    """Run hourly. What the Usage chart needs is added up first."""
     for coven in Coven.objects.all():
         tally_usage(coven)
     oldest = timezone.now() - timedelta(days=settings.AICOVEN_ACTIVITY_DAYS)
     for coven_id in [None, *Coven.objects.values_list("pk", flat=True)]:
-        delete_entries(AuditEntry.objects.filter(coven=coven_id, at__lt=oldest))
+        _delete(AuditEntry.objects.filter(coven=coven_id, at__lt=oldest))
     prune_invitations()
+    forget_the_deleted()
 
 
-def delete_entries(entries: QuerySet[AuditEntry]) -> None:
-    while AuditEntry.objects.filter(pk__in=entries.values("pk")[:BATCH_ROWS]).delete()[0] == BATCH_ROWS:
+def forget_the_deleted_soon() -> None:
+    async_task("aicoven.covens.activity.forget_the_deleted", save=False)
+
+
+def forget_the_deleted() -> None:
+    """Delete the entries of covens that are gone, which no page reaches any more, and unlink those of such users."""
+    for coven_id in _gone("coven", Coven.objects.all()):
+        _delete(AuditEntry.objects.filter(coven=coven_id))
+    for user_id in _gone("user", User.objects.all()):
+        _in_batches(AuditEntry.objects.filter(user=user_id), lambda batch: batch.update(user=None))
+
+
+def _gone(field: str, living: QuerySet[Any]) -> set[Any]:
+    # The entries are read first, so that whatever is created meanwhile counts as living.
+    named = set(AuditEntry.objects.values_list(field, flat=True).distinct())
+    return named - {None, *living.values_list("pk", flat=True)}
+
+
+def _delete(entries: QuerySet[AuditEntry]) -> None:
+    _in_batches(entries, lambda batch: batch.delete()[0])
+
+
+def _in_batches(entries: QuerySet[AuditEntry], change: Callable[[QuerySet[AuditEntry]], int]) -> None:
+    """`change` takes its batch out of `entries`, and says how many rows that was."""
+    while change(AuditEntry.objects.filter(pk__in=entries.values("pk")[:BATCH_ROWS])) == BATCH_ROWS:
         time.sleep(PAUSE_SECONDS)
 
 

@@ -88,8 +88,9 @@ class AuditEntry(models.Model):
     CALL = "tool.called"
     OK = "ok"
 
-    coven = models.ForeignKey(Coven, models.CASCADE, null=True, related_name="entries", db_index=False)
-    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+", db_index=False)
+    # Without constraints, so that deleting a coven or user needn't wait for a million rows: see `forget_the_deleted`.
+    coven = models.ForeignKey(Coven, models.DO_NOTHING, "entries", null=True, db_index=False, db_constraint=False)
+    user = models.ForeignKey(User, models.DO_NOTHING, "+", null=True, db_index=False, db_constraint=False)
     at = models.DateTimeField(default=timezone.now)
     action = models.CharField(max_length=40)
     actor = models.CharField(max_length=150, blank=True)  # a username; blank for the operator

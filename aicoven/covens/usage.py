@@ -41,8 +41,7 @@ def tally_usage(coven: Coven) -> None:
     if not (counted := _count(coven, since=since, until=until)):
         return
     with transaction.atomic():
-        lock_coven(coven.pk)
-        if _counted_until(coven) != since:
+        if not lock_coven(coven.pk) or _counted_until(coven) != since:
             return
         for row in coven.usage.filter(day__gte=min(counted), day__lte=max(counted)):
             counted[row.day].update({name: getattr(row, name) for name in MEASURES})

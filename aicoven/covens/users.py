@@ -8,6 +8,7 @@ from django.db.models import Count, Q
 
 from aicoven.covens import actions
 from aicoven.covens.access import lock_coven
+from aicoven.covens.activity import forget_the_deleted_soon
 from aicoven.covens.audit import record_change
 from aicoven.covens.models import AuditEntry, Membership, Role
 from aicoven.errors import InvalidRequest
@@ -54,6 +55,7 @@ def delete_user(user: User) -> None:
     AuditEntry.objects.filter(user=user, coven=None).delete()
     record_change("user.deleted", coven=None, user=None)
     user.delete()
+    forget_the_deleted_soon()
 
 
 @transaction.atomic

@@ -8,12 +8,14 @@ from django.http import Http404
 from pytest_django.asserts import assertContains, assertRedirects
 
 from aicoven.covens import actions, invitations
+from aicoven.covens.activity import prune_entries
 from aicoven.covens.models import AuditEntry, Coven, Invitation, Membership, Role
 from aicoven.errors import InvalidRequest
 from connections.models import Account, Connection
 from figma_tools.models import Run
 from tests.agents import Agent, connect
-from tests.pages import signed_in, url
+from tests.figma_tools.linked.linking import work
+from tests.pages import add_call, signed_in, url
 
 
 def roles(coven):
@@ -45,8 +47,21 @@ def test_deleting_a_coven_takes_its_name_and_ends_its_keys(client, agent, owner)
     assertRedirects(client.post(url("covens:delete", owner), {"confirmation": " acme "}), "/")
 
     assert agent.fail("list_files")["kind"] == "unauthenticated"
-    assert not AuditEntry.objects.filter(coven__isnull=False).exists()
+    assert client.get(url("tools:activity", owner)).status_code == 404
+    assert not Coven.objects.exists()
     assert Account.objects.exists()
+
+
+@pytest.mark.parametrize("job", [work, prune_entries], ids=["queued", "scheduled, should that one be lost"])
+def test_a_deleted_covens_entries_go_in_a_job_and_no_others_do(owner, outsider, job):
+    doomed, kept = add_call(owner), add_call(outsider)
+
+    actions.delete_coven(actor=owner)
+    assert AuditEntry.objects.filter(pk=doomed.pk).exists()
+    job()
+
+    assert AuditEntry.objects.exclude(action="coven.deleted").get() == kept
+    assert AuditEntry.objects.filter(action="coven.deleted", user=owner.user).exists()
 
 
 def test_removing_a_member_ends_their_keys_runs_and_connections_at_once(client, agent, owner, member, figma):

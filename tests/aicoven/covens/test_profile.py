@@ -7,7 +7,8 @@ from aicoven.covens.forms import MAX_PASSWORD_GUESSES
 from aicoven.covens.models import ApiKey, Coven, Membership, Role
 from connections.models import Account, Credential
 from tests.conftest import PASSWORD
-from tests.pages import signed_in
+from tests.figma_tools.linked.linking import work
+from tests.pages import add_call, signed_in
 
 NEW = {"new_password1": "a brand new password", "new_password2": "a brand new password"}
 DELETE = "/settings/profile/delete/"
@@ -64,3 +65,14 @@ def test_a_declared_user_cannot_delete_their_account(client, owner, member):
     Coven.objects.update(declared=True)
     assertContains(signed_in(client, member).post(DELETE, {"password": PASSWORD}), "The operator declares you")
     assert User.objects.count() == 2
+
+
+def test_a_deleted_users_entries_are_unlinked_in_a_job_and_keep_the_username(client, owner, member):
+    theirs, others = add_call(member), add_call(owner)
+    entries = owner.coven.entries.filter(pk__in=[theirs.pk, others.pk]).order_by("id").values_list("actor", "user")
+
+    signed_in(client, member).post(DELETE, {"password": PASSWORD})
+    assert entries.first() == ("member", member.user_id)
+    work()
+
+    assert list(entries) == [("member", None), ("owner", owner.user_id)]
