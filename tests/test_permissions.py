@@ -21,10 +21,10 @@ OWNERS = (IN, FORBIDDEN, HIDDEN, SIGN_IN)
 WHOSE_IT_IS = (IN, HIDDEN, HIDDEN, SIGN_IN)
 
 ROUTES = {
-    ANYONE: {"covens": "sign_in forgot_password"},
+    ANYONE: {"covens": "sign_in sign_out forgot_password"},
     LINK_HOLDERS: {"covens": "sign_up first_user join set_password"},
     USERS: {
-        "covens": "sign_out profile change_email change_password create",
+        "covens": "profile change_email change_password create",
         "connections": "apps token begin_sign_in finish_sign_in",
         "tools": "home delete_user models",
     },

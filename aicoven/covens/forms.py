@@ -3,12 +3,16 @@ from typing import Any
 from django import forms
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.models import User
+from django.db import transaction
 
 from aicoven.covens import allowances
-from aicoven.covens.models import Coven, Role
+from aicoven.covens.invitations import accept_invitation
+from aicoven.covens.leases import hold
+from aicoven.covens.models import Coven, Invitation, Role
 
 MAX_PASSWORD_GUESSES = 10  # by someone at a signed-in browser, in each quarter of an hour
 PASSWORD_HELP = "At least 10 characters, and not a common password."
+TAKEN = "That username is taken."
 
 
 class CovenForm(forms.Form):
@@ -62,9 +66,25 @@ class RegistrationForm(auth_forms.BaseUserCreationForm):  # type: ignore[type-ar
 
     def clean_username(self) -> str:
         username: str = self.cleaned_data["username"]
-        if User.objects.filter(username__iexact=username).exclude(pk=self.instance.pk).exists():
-            raise forms.ValidationError("That username is taken.")
+        if self._is_taken(username):
+            raise forms.ValidationError(TAKEN)
         return username
+
+    def register(self, invitation: Invitation | None = None) -> User | None:
+        """None, with an error on the form, if somebody has taken the username since it was checked."""
+        user: User = self.save(commit=False)  # hashing is slow, so it stays outside the lease
+        # The unique index alone would let "Ada" in beside "ada".
+        with hold("registration"), transaction.atomic():
+            if self._is_taken(user.username):
+                self.add_error("username", TAKEN)
+                return None
+            user.save()
+            if invitation:
+                accept_invitation(invitation, user)
+        return user
+
+    def _is_taken(self, username: str) -> bool:
+        return User.objects.filter(username__iexact=username).exclude(pk=self.instance.pk).exists()
 
 
 class SetPasswordForm(auth_forms.SetPasswordForm):  # type: ignore[type-arg]

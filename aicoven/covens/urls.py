@@ -1,3 +1,4 @@
+from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
@@ -19,7 +20,7 @@ in_a_coven = [
 
 urlpatterns = [
     path("sign-in/", sign_in.SignIn.as_view(), name="sign_in"),
-    path("sign-out/", LogoutView.as_view(), name="sign_out"),
+    path("sign-out/", login_not_required(LogoutView.as_view()), name="sign_out"),
     path("sign-up/", sign_in.sign_up, name="sign_up"),
     path("welcome/<str:token>/", sign_in.first_user, name="first_user"),
     path("join/<str:token>/", invitations.join, name="join"),

@@ -4,7 +4,6 @@ from uuid import UUID
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -72,14 +71,10 @@ def _join_as(request: HttpRequest, invitation: Invitation, user: User) -> HttpRe
 
 def _register_and_join(request: HttpRequest, invitation: Invitation) -> HttpResponse:
     form = RegistrationForm(request.POST or None, initial={"email": invitation.email})
-    if not form.is_valid():
-        return render(request, "registration/join.html", {"invitation": invitation, "form": form})
-    user = form.save(commit=False)  # hashing is slow, so it stays outside the transaction
-    with transaction.atomic():
-        user.save()
-        invitations.accept_invitation(invitation, user)
-    sign_in_as(request, user)
-    return redirect("tools:overview", invitation.coven_id)
+    if form.is_valid() and (user := form.register(invitation)):
+        sign_in_as(request, user)
+        return redirect("tools:overview", invitation.coven_id)
+    return render(request, "registration/join.html", {"invitation": invitation, "form": form})
 
 
 def _mail(request: HttpRequest, invitation: Invitation, link: str) -> None:

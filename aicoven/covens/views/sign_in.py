@@ -51,13 +51,14 @@ def first_user(request: HttpRequest, token: str) -> HttpResponse:
     typed = request.POST.get("username", "").strip()
     declared = next((user for user in User.objects.all() if user.username == typed), None)
     form = RegistrationForm(request.POST or None, instance=declared)
-    if not form.is_valid():
-        return render(request, "registration/register.html", {"form": form, "first": True})
-    with hold("first-user"):
-        if not password_links.can_create_first_user(token):
-            return dead_link(request, FIRST_LINK_GONE)
-        sign_in_as(request, form.save())
-    return redirect("tools:home")
+    if form.is_valid():
+        with hold("first-user"):
+            if not password_links.can_create_first_user(token):
+                return dead_link(request, FIRST_LINK_GONE)
+            if user := form.register():
+                sign_in_as(request, user)
+                return redirect("tools:home")
+    return render(request, "registration/register.html", {"form": form, "first": True})
 
 
 @login_not_required
@@ -68,8 +69,9 @@ def sign_up(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with refusal_as_message(request):
             _throttle_address(request, "sign-ups", MAX_SIGN_UPS)
-            sign_in_as(request, form.save())
-            return redirect("tools:home")
+            if user := form.register():
+                sign_in_as(request, user)
+                return redirect("tools:home")
     return render(request, "registration/register.html", {"form": form})
 
 

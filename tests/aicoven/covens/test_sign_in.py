@@ -3,6 +3,7 @@ from datetime import datetime, timedelta
 
 import pytest
 from axes.models import AccessAttempt
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
 from django.db.models import F
@@ -10,7 +11,8 @@ from django.test import Client
 from django_q.conf import Conf
 from pytest_django.asserts import assertContains, assertRedirects
 
-from aicoven.covens import users
+from aicoven.covens import invitations, users
+from aicoven.covens.models import Role
 from aicoven.covens.password_links import first_user_link, password_link
 from tests.conftest import PASSWORD
 
@@ -94,6 +96,30 @@ def test_sign_up_is_closed_unless_the_operator_opens_it(client, settings, owner)
     settings.AICOVEN_OPEN_SIGNUP = True
     assertContains(register(client, "/sign-up/", "OWNER"), "That username is taken")
     assertRedirects(register(client, "/sign-up/"), "/")
+
+
+@pytest.mark.parametrize("rival", ["ada", "ADA"])
+@pytest.mark.parametrize("way", ["first link", "sign-up", "invitation"])
+def test_a_username_taken_during_registration_is_an_error_beside_its_field(request, settings, monkeypatch, way, rival):
+    settings.AICOVEN_OPEN_SIGNUP = True
+    address = first_user_link() if way == "first link" else "/sign-up/"
+    if way == "invitation":
+        address = invitations.invite(Role.MEMBER, "", actor=request.getfixturevalue("owner"))[1]
+
+    def hash_while_the_rival_registers(password):
+        User.objects.create(username=rival)
+        return make_password(password)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("django.contrib.auth.base_user.make_password", hash_while_the_rival_registers)
+        page = register(Client(), address)
+
+    assert page.context["form"].errors == {"username": ["That username is taken."]}
+    assert register(Client(), address, "bo").status_code == 302
+
+
+def test_signing_out_works_after_the_session_has_ended(client):
+    assertRedirects(client.post("/sign-out/"), "/sign-in/")
 
 
 def test_signing_in_never_leads_to_another_site(client, owner):
