@@ -122,7 +122,8 @@ class OperatorError(Exception):
 
 def duration_in_words(seconds: float) -> str:
     """The two largest units, as in "4 days 14 hours" or "1 second"."""
-    left, parts = max(int(seconds), 0), []
+    left = max(int(seconds), 0)
+    parts: list[str] = []
     for unit, size in (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1)):
         count, left = divmod(left, size)
         if count or parts:

@@ -73,7 +73,7 @@ def run(address: Address | None, workers: int, *, jobs: bool, greet: Callable[[]
 
     with alone():  # which also closes the connection, so that the forks don't share it
         install_schedules()
-    services: dict[str, Callable[[], None]] = {}
+    services: dict[str, Callable[[], object]] = {}
     if address:
         services["web server"] = partial(_run_web, address, workers)
     if jobs:

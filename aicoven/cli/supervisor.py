@@ -19,7 +19,7 @@ POLL_SECONDS = 0.02
 
 
 def supervise(
-    services: Mapping[str, Callable[[], None]], *, is_ready: Callable[[], bool], greet: Callable[[], str]
+    services: Mapping[str, Callable[[], object]], *, is_ready: Callable[[], bool], greet: Callable[[], str]
 ) -> None:
     """Returns after a signal to stop. Raises if a service ends by itself."""
     sys.stdout.flush()
@@ -49,7 +49,7 @@ def _require_alive(processes: Sequence[BaseProcess], seconds: float) -> None:
             raise OperatorError(f"The {process.name} ended with status {process.exitcode}, so the rest was stopped.")
 
 
-def _run(service: Callable[[], None]) -> None:
+def _run(service: Callable[[], object]) -> None:
     os.setsid()
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
     service()

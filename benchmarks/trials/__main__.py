@@ -89,7 +89,7 @@ def _try(stage, database: str, name: str, seed: int) -> bool:
     except Skipped as reason:
         result, seen = "skipped", str(reason)
     except Broken as fault:
-        result, seen = "BROKEN", f"{fault}\n{stage.last_traceback()}"
+        result, seen = "BROKEN", f"{fault}\n{stage.last_error()}"
     except Exception:
         result, seen = "BROKEN", traceback.format_exc(chain=False)
     lines = [piece for line in seen.splitlines() for piece in textwrap.wrap(line, 100)]

@@ -132,7 +132,7 @@ def the_disk_fills(stage: Stage) -> str:
         stage.restart()
         require("Edit 99." in stage.require_readable(tenant, "After a restart").json["text"], "The copy is old.")
         _require_healthy(stage)
-    stage.forget_crashes()  # a full disk is worth a traceback
+    stage.forget_errors()  # a full disk is worth a traceback
     return f"While it was full: {tally(answers)}. With room again, and after a restart, all was well."
 
 

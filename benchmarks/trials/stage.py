@@ -31,6 +31,7 @@ PATIENCE_SECONDS = 60  # MCP clients give up then
 KINDS = {error.kind for error in AICovenError.__subclasses__()}
 # The stand-in's personal, access and refresh tokens, its app's secret, and a whole API key of ours.
 SECRET = re.compile(rb"fig(?:d|u|ur)_[\w-]{16,}|sandbox-client-secret|acv_[\w-]{43}")
+OUR_FRAME = re.compile(r'  File ".*/(aicoven|connections|figma_tools)/')
 
 
 class Broken(Exception):
@@ -109,7 +110,7 @@ class Stage:
         self.spilled: list[bytes] = []
         self._running = ExitStack()
         self._turns, self._names = itertools.count(), itertools.count(1)
-        self._tracebacks_seen = 0
+        self._errors_seen = 0
 
     def __enter__(self) -> Self:
         return self
@@ -121,7 +122,7 @@ class Stage:
         self.random = random
         self.figma.clear_faults()
         self.figma.log.clear()
-        self.forget_crashes()
+        self.forget_errors()
         if not self.servers or any(server.process.poll() is not None for server in self.servers):
             self.restart()
 
@@ -189,19 +190,25 @@ class Stage:
         self.spilled += SECRET.findall(content + response.headers.as_bytes())
         return Answer(status, content, time.monotonic() - began)
 
-    def forget_crashes(self) -> None:
-        self._tracebacks_seen = len(self._tracebacks())
+    def forget_errors(self) -> None:
+        self._errors_seen = len(self._errors())
 
     def require_no_crash(self) -> None:
-        require(not self.last_traceback(), "A server logged a traceback.")
+        new = self._errors()[self._errors_seen :]
+        require(not any("traceback" in entry for entry in new), "A server logged a traceback.")
 
-    def last_traceback(self) -> str:
-        new = self._tracebacks()[self._tracebacks_seen :]
-        return "\n".join(new[-1]["traceback"].splitlines()[-16:]) if new else ""
+    def last_error(self) -> str:
+        """With the frames of our own code."""
+        new = self._errors()[self._errors_seen :]
+        for entry in reversed(new):
+            if "traceback" in entry:
+                lines = entry["traceback"].splitlines()
+                return "\n".join([*(line for line in lines if OUR_FRAME.match(line)), lines[-1]])
+        return "\n".join(entry["message"] for entry in new[-2:])
 
-    def _tracebacks(self) -> list[dict[str, str]]:
+    def _errors(self) -> list[dict[str, str]]:
         lines = [line for log in self.place.folder.glob("*.log") for line in log.read_text().splitlines()]
-        found = [json.loads(line) for line in lines if '"traceback": ' in line and line.endswith("}")]
+        found = [json.loads(line) for line in lines if '"level": "error"' in line and line.endswith("}")]
         return sorted(found, key=lambda entry: entry["time"])
 
 
