@@ -2,6 +2,7 @@
 
 import logging
 import mmap
+import re
 import tempfile
 import threading
 import time
@@ -30,6 +31,8 @@ MAX_CONNECTIONS = 512
 MAX_IDLE_CONNECTIONS = 32
 
 _HEADERS = {"User-Agent": "AICoven", "Accept-Encoding": "gzip"}
+# An escaped backslash or a whole pair, which stay, or else half a pair.
+_SURROGATES = re.compile(rb"\\(?:(\\|ud[89ab]..\\ud[c-f]..)|ud[89a-f]..)", re.IGNORECASE)
 _deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
 _first_use = threading.Lock()
 
@@ -84,16 +87,16 @@ def send(
         _deadline.reset(reset)
 
 
-def decode(body: Body, shape: type[T], *, peer: str) -> T:
-    """The reply as `shape`. Anything else came from a proxy or a fault, and none of it is repeated."""
+def shaped(body: Body, shape: type[T], *, peer: str) -> Body:
+    """The body, once it is known to be whole and a `shape`. Anything else came from a proxy or a fault."""
     with _reading(peer):
-        return msgspec.json.decode(body, type=shape, strict=False)
+        return _decode(body, shape)[1]
 
 
 def decode_without_nulls(body: Body, shape: type[T], *, peer: str) -> T:
-    """The same for small replies, in which vendors send null where their descriptions leave a key out."""
+    """For small replies, in which vendors send null where their descriptions leave a key out."""
     with _reading(peer):
-        return msgspec.convert(_without_nulls(msgspec.json.decode(body)), shape, strict=False)
+        return msgspec.convert(_without_nulls(_decode(body, object)[0]), shape, strict=False)
 
 
 def is_sendable(token: str) -> bool:
@@ -162,7 +165,18 @@ def _reading(peer: str) -> Iterator[None]:
         raise TooLarge(f"{peer}'s reply is nested too deeply to read. Ask for a part further down.") from None
 
 
+def _decode(body: Body, shape: type[T]) -> tuple[T, Body]:
+    """JavaScript writes a text that was cut inside an emoji with half a surrogate pair, which msgspec refuses."""
+    try:
+        return msgspec.json.decode(body, type=shape, strict=False), body
+    except msgspec.DecodeError:
+        mended = _SURROGATES.sub(lambda escape: escape[0] if escape[1] else rb"\ufffd", body)
+        return msgspec.json.decode(mended, type=shape, strict=False), mended
+
+
 def _without_nulls(value: object) -> object:
     if isinstance(value, dict):
         return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    if isinstance(value, str):
+        return value.replace("\0", "")  # PostgreSQL refuses it
     return [_without_nulls(item) for item in value] if isinstance(value, list) else value

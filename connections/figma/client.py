@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 MAX_URL_CHARS = 6000  # Figma's CDN refuses much longer ones
 MIN_SCALE, MAX_SCALE = 0.01, 4.0
-_CONTENT = "file_content:read"
+CONTENT_SCOPE = "file_content:read"
 _SEGMENT = re.compile(r"[A-Za-z0-9]{1,128}")
 
 
@@ -74,11 +74,13 @@ class FigmaClient:
 
     def file(self, key: str, *, version: str | None = None, depth: int | None = None) -> Body:
         """`depth` 1 gives the pages, and 2 adds their top-level layers."""
-        return _shaped(self._send(f"/v1/files/{_segment(key)}", _CONTENT, version=version, depth=depth), _File)
+        return _shaped(self._send(f"/v1/files/{_segment(key)}", CONTENT_SCOPE, version=version, depth=depth), _File)
 
     def nodes(self, key: str, ids: Sequence[str], *, version: str | None = None, depth: int | None = None) -> Body:
         """`depth` 1 gives each node and its children. An unknown id is null in the reply."""
-        body = self._send(f"/v1/files/{_segment(key)}/nodes", _CONTENT, ids=",".join(ids), version=version, depth=depth)
+        body = self._send(
+            f"/v1/files/{_segment(key)}/nodes", CONTENT_SCOPE, ids=",".join(ids), version=version, depth=depth
+        )
         return _shaped(body, _Nodes)
 
     def render(
@@ -87,7 +89,7 @@ class FigmaClient:
         """Where to download each node's picture, or None for one that is missing or draws nothing."""
         body = self._send(
             f"/v1/images/{_segment(key)}",
-            _CONTENT,
+            CONTENT_SCOPE,
             ids=",".join(ids),
             scale=f"{min(max(scale, MIN_SCALE), MAX_SCALE):g}",
             format=format,
@@ -99,7 +101,7 @@ class FigmaClient:
 
     def image_fills(self, key: str) -> dict[str, str]:
         """Where to download each uploaded image, by its `imageRef`."""
-        return _decoded(self._send(f"/v1/files/{_segment(key)}/images", _CONTENT), _Fills).meta.images
+        return _decoded(self._send(f"/v1/files/{_segment(key)}/images", CONTENT_SCOPE), _Fills).meta.images
 
     def comments(self, key: str) -> list[Comment]:
         return _decoded(self._send(f"/v1/files/{_segment(key)}/comments", "file_comments:read"), _Comments).comments
@@ -176,9 +178,8 @@ def _segment(key: str) -> str:
 
 
 def _shaped(body: Body, shape: type[Struct]) -> Body:
-    """The body untouched, once it is known to be whole and of the right kind. Checking builds no tree."""
-    transport.decode(body, shape, peer="Figma")
-    return body
+    """Checking builds no tree."""
+    return transport.shaped(body, shape, peer="Figma")
 
 
 def _decoded(body: Body, shape: type[T]) -> T:

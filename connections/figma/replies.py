@@ -1,6 +1,16 @@
 """The parts of Figma's replies that are used. Keys that aren't named here are ignored."""
 
+from datetime import UTC, datetime
+
 from msgspec import Struct, field
+
+
+def parse_time(text: str) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(text)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
 
 
 class Person(Struct, frozen=True):

@@ -6,12 +6,12 @@ from uuid import UUID
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.utils.dateparse import parse_datetime
 
 from aicoven.covens import allowances
 from aicoven.covens.access import access_membership
 from aicoven.covens.views.signed_in import SignedInRequest
 from aicoven.errors import AICovenError
+from connections.figma.replies import parse_time
 from connections.figma.threads import Thread, threads_of
 from connections.links import FileLink
 from connections.models import ChoiceKind, Vendor
@@ -91,5 +91,5 @@ def _shown(thread: Thread, key: str, file_name: str) -> dict[str, object]:
         "url": f"{FileLink(key, thread.node_id).url}#{thread.first.id}",
         "active_at": thread.active_at,
         "earlier": max(len(thread.comments) - COMMENTS_SHOWN, 0),
-        "comments": [(one, parse_datetime(one.created_at)) for one in thread.comments[-COMMENTS_SHOWN:]],
+        "comments": [(one, parse_time(one.created_at)) for one in thread.comments[-COMMENTS_SHOWN:]],
     }

@@ -58,3 +58,13 @@ def test_a_slides_file_is_unsupported_without_spending_quota(agent, owner, figma
     actions.choose(owner, slides.link())
     assert agent.fail("render_frame", link=slides.link("1:2"))["kind"] == "unsupported_file"
     assert figma.log.count(tier=1) == 0
+
+
+def test_half_an_emoji_in_a_name_or_a_comment_spoils_nothing_else(agent, figma):
+    def with_half_an_emoji(answer):
+        body = answer().body.replace(b"Trip / Mobile", rb"Trip \\ud83d \ud83d\ude00 \ud83d")
+        return faults.reply(200, body.replace(b"Is the price", rb"\ude00Is the price"))(answer)
+
+    figma.fail("/v1/files/*", with_half_an_emoji, times=None)
+    assert r'"Trip \\ud83d 😀 �"' in agent.call("read_file", link=sample.KEY, depth=3)["text"]
+    assert "�Is the price" in agent.call("read_comments", link=sample.KEY)["text"]
