@@ -9,11 +9,11 @@ from django.conf import settings
 from django.utils import timezone
 
 from aicoven.covens.database import Prepared, Slot, release_connection
-from aicoven.errors import MissingScope, RateLimited, ReconnectNeeded
+from aicoven.errors import MissingScope, RateLimited, ReconnectNeeded, Unreachable
 from connections import credentials
 from connections.credentials import Secret
 from connections.figma.client import FigmaClient
-from connections.figma.errors import TokenRefused
+from connections.figma.errors import NeverSent, TokenRefused
 from connections.models import Account, Cooldown, Credential, CredentialKind
 
 T = TypeVar("T")
@@ -54,13 +54,18 @@ def call_vendor(account: Account, request: Callable[[Secret], T], *, tier: int, 
 def budget_of(account: Account) -> str:
     """Figma counts all of a user's tokens together, and each app's sign-in apart."""
     credential = account.credential
-    return f"{account.vendor}:{credential.kind}:{account.vendor_user_id or credential.variable}"
+    return f"{account.vendor}:{credential.kind}:{account.vendor_user_id or credentials.variable_mark(credential)}"
+
+
+def follows_refusal(failure: Exception) -> bool:
+    """Whether a limit or an outage only kept a sign-in from being renewed after Figma had refused it."""
+    return isinstance(failure.__cause__, TokenRefused)
 
 
 def _with_live_token(credential: Credential, request: Callable[[Secret], T]) -> T:
     secret = credentials.open_credential(credential)
     if secret.signed_in and credential.expires_at and credential.expires_at <= timezone.now():
-        secret = credentials.renew_sign_in(credential, old=secret)
+        secret = _renewed(credential, secret, None)
     renewed = False
     for _ in range(MAX_TRIES):
         try:
@@ -76,11 +81,20 @@ def _with_live_token(credential: Credential, request: Callable[[Secret], T]) -> 
             credentials.note_refusal(credential, credentials.SIGN_IN_AGAIN)
             raise ReconnectNeeded(credentials.SIGN_IN_AGAIN) from refusal
         else:
-            secret, renewed = credentials.renew_sign_in(credential, old=secret), True
+            secret, renewed = _renewed(credential, secret, refusal), True
     if not secret.signed_in:
         credentials.note_refusal(credential, _with_remedy(credential, refusal))
         raise ReconnectNeeded(credential.refusal) from refusal
     raise refusal
+
+
+def _renewed(credential: Credential, old: Secret, refusal: TokenRefused | None) -> Secret:
+    try:
+        return credentials.renew_sign_in(credential, old=old)
+    except Unreachable as outage:
+        raise NeverSent(f"This account's Figma sign-in could not be renewed. {outage}") from refusal
+    except RateLimited as limit:
+        raise limit from refusal
 
 
 def _with_remedy(credential: Credential, refusal: TokenRefused) -> str:

@@ -12,12 +12,14 @@ from django.views.decorators.debug import sensitive_variables
 
 from aicoven.covens.database import release_connection
 from aicoven.covens.leases import hold
+from aicoven.crypto import digest
 from aicoven.errors import InvalidRequest, NotConnected, ReconnectNeeded, UnreadableCredential
 from connections.encryption_keys import SEALED_COLUMNS, keyring
 from connections.figma.client import refresh_sign_in
 from connections.models import Account, Credential, CredentialKind
 
 MAX_TOKEN_CHARS = 4096
+RENEWAL_SECONDS = 10  # for the refresh, and as long for another process's
 SIGN_IN_AGAIN = "Figma no longer accepts this sign-in. Choose Sign In Again under Settings > Connected Apps."
 
 TOKEN_SHAPE = re.compile(r"\b(?:fig[a-z]{1,2}_|eyJ)[\w.-]+")  # Figma's prefixes, and the start of Zeplin's JWTs
@@ -97,6 +99,12 @@ def open_credential(credential: Credential) -> Secret:
         ) from None
 
 
+def variable_mark(credential: Credential) -> str:
+    """Tells one token in a declared source's variable from the next, which may be another person's."""
+    token = os.environ.get(credential.variable, "").strip() if credential.variable else ""
+    return token and digest(token)[:12]
+
+
 def problem_of(credential: Credential) -> str:
     """Why the credential can't be used, with the remedy, or nothing."""
     try:
@@ -117,7 +125,7 @@ def reload_secret(credential: Credential) -> Secret:
 @sensitive_variables()
 def renew_sign_in(credential: Credential, *, old: Secret) -> Secret:
     """A token other than `old`. Each refresh ends the last token, so whoever comes second takes the first's."""
-    with hold(f"credential:{credential.pk}"):
+    with hold(f"credential:{credential.pk}", wait=RENEWAL_SECONDS):
         if (secret := reload_secret(credential)) != old:
             return secret
         if credential.refusal:
@@ -126,7 +134,11 @@ def renew_sign_in(credential: Credential, *, old: Secret) -> Secret:
         release_connection()
         try:
             renewal = refresh_sign_in(
-                settings.FIGMA_API_URL, settings.FIGMA_CLIENT_ID, settings.FIGMA_CLIENT_SECRET, refresh_token
+                settings.FIGMA_API_URL,
+                settings.FIGMA_CLIENT_ID,
+                settings.FIGMA_CLIENT_SECRET,
+                refresh_token,
+                timeout=RENEWAL_SECONDS,
             )
         except ReconnectNeeded as exc:
             note_refusal(credential, SIGN_IN_AGAIN)
