@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Protocol
 
+from django.db.models import Q
 from django.utils import timezone
 
 from aicoven.covens.leases import hold
@@ -15,6 +16,7 @@ from connections.figma.errors import NeverSent
 from figma_tools.models import Posting
 
 REPEAT_WINDOW = timedelta(minutes=10)
+UNCONFIRMED_MEMORY = timedelta(days=1)  # whenever its call is repeated, it is looked for first
 LANDING_TIME = timedelta(minutes=2)  # a comment that hasn't shown by then never will
 SUFFIX = "(Posted by an agent via AICoven)"
 
@@ -31,7 +33,7 @@ class Draft:
     def matches(self, comment: Comment) -> bool:
         node_id = comment.client_meta.node_id if comment.client_meta else None
         same_place = comment.parent_id == (self.reply_to or "") and (bool(self.reply_to) or node_id == self.node_id)
-        return same_place and comment.message.removesuffix(SUFFIX).split() == self.message.split()
+        return same_place and comment.message.removesuffix(SUFFIX).split() == self.message.replace("\0", "").split()
 
 
 @dataclass(frozen=True)
@@ -55,11 +57,13 @@ def post_once(board: Board, draft: Draft, *, member: Membership, file_key: str, 
         draft = Draft(draft.message, None, _thread_of(draft.reply_to, comments))
     fingerprint = digest(f"{member.pk} {file_key} {draft.node_id} {draft.reply_to} {' '.join(draft.message.split())}")
     with hold(f"comment:{fingerprint}", wait=wait):
-        Posting.objects.filter(sent_at__lt=timezone.now() - REPEAT_WINDOW).delete()
+        now = timezone.now()
+        answered = Q(sent_at__lt=now - REPEAT_WINDOW) & ~Q(comment_id="")
+        Posting.objects.filter(answered | Q(sent_at__lt=now - UNCONFIRMED_MEMORY)).delete()
         if posting := Posting.objects.filter(fingerprint=fingerprint).first():
             if comment_id := posting.comment_id or _find_landed(posting, draft, comments):
                 return Posted(comment_id, draft.reply_to or comment_id, repeated=True)
-            if timezone.now() - posting.sent_at < LANDING_TIME:
+            if now - posting.sent_at < LANDING_TIME:
                 raise _unconfirmed()
             posting.delete()
         lookalikes = [comment.id for comment in comments if draft.matches(comment)]
@@ -97,7 +101,7 @@ def _find_landed(posting: Posting, draft: Draft, comments: list[Comment]) -> str
 
 def _note_landed(posting: Posting, comment_id: str) -> None:
     posting.comment_id = comment_id
-    Posting.objects.filter(pk=posting.pk).update(comment_id=comment_id)
+    Posting.objects.filter(pk=posting.pk).update(comment_id=comment_id, sent_at=timezone.now())
 
 
 def _thread_of(comment_id: str, comments: list[Comment]) -> str:

@@ -142,3 +142,12 @@ def test_a_key_may_post_ten_comments_a_minute(writer, figma):
         writer.call("add_comment", link=sample.KEY, message=f"Note {number}")
     assert writer.fail("add_comment", link=sample.KEY, message="One more")["kind"] == "rate_limited"
     assert posts(figma) == 10
+
+
+def test_an_unconfirmed_comment_that_landed_is_not_doubled_an_hour_later(writer, figma):
+    figma.fail("*/comments", faults.after_doing(faults.hang_up()), method="POST")
+    figma.fail("*/comments", faults.html(502), method="GET", skip=1)
+    assert writer.fail("add_comment", link=sample.KEY, message="Built.")["kind"] == "unconfirmed"
+    pass_minutes(60)
+    assert writer.call("add_comment", link=sample.KEY, message="Built.")["data"]["repeated"]
+    assert posts(figma) == 1
