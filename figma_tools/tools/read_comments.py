@@ -2,6 +2,7 @@ from dataclasses import dataclass, field
 
 from pydantic import Field
 
+from aicoven.crypto import digest
 from aicoven.errors import AICovenError
 from connections.figma.threads import Thread, threads_of
 from figma_tools.design.model import Layer
@@ -13,6 +14,7 @@ from figma_tools.tools.tool import DesignLink, Tool, ToolResult
 
 MAX_THREADS = 200
 MAX_NAME_CHARS = 60
+SHIFTED = "The threads have changed since the first page, so some may repeat or be missed. Start over to see all."
 LAYERS_SECONDS = 10  # the comments are worth having without their layers' names
 
 
@@ -28,6 +30,7 @@ class Ground:
 
     lineage: Lineage = field(default_factory=dict)
     note: str = ""
+    unread: bool = False
 
     def under(self, thread: Thread) -> Layer | None:
         pin = thread.first.client_meta
@@ -37,6 +40,9 @@ class Ground:
         return layer_under(self.lineage[pin.node_id][0], offset)
 
     def holds(self, thread: Thread, node_id: str) -> bool:
+        """Without the layers, any pin on one may be in it."""
+        if self.unread:
+            return bool(thread.node_id)
         under = self.under(thread)
         return is_within(self.lineage, under.id if under else thread.node_id, node_id)
 
@@ -51,18 +57,26 @@ def read_comments(gate: Gate, args: ReadCommentsInput) -> ToolResult:
     shown = matching[: args.limit]
     gate.rights()  # a refusal while reading the layers must not pass for their being out of reach
 
+    ids = [thread.first.id for thread in shown]
+    mark = digest(" ".join(ids))[:6]
+    elsewhere = "on the bare canvas" if ground.unread else "pinned elsewhere"
     left_out = [
         (len(matching) - len(shown), "Older threads", "Raise limit." if args.limit < MAX_THREADS else "See Figma."),
-        (len(wanted) - len(matching), "Threads pinned elsewhere", "Give the link without its node."),
+        (len(wanted) - len(matching), f"Threads {elsewhere}", "Give the link without its node."),
         (len(every) - len(wanted), "Resolved threads", "Set include_resolved."),
     ]
     kind = "Threads" if args.include_resolved else "Open threads"
     return page_of(
         [_describe(thread, ground) for thread in shown],
         args,
-        notes=[ground.note, *(f"{what} left out: {count}. {remedy}" for count, what, remedy in left_out if count)],
+        notes=[
+            SHIFTED if args.start.mark not in ("", mark) else "",
+            ground.note,
+            *(f"{what} left out: {count}. {remedy}" for count, what, remedy in left_out if count),
+        ],
         heading=f"{kind}: {len(shown)}" + (", latest first. Quoted text is other people's." if shown else "."),
-        data={"file_key": file.link.key, "thread_ids": [thread.first.id for thread in shown]},
+        data={"file_key": file.link.key, "thread_ids": ids},
+        mark=mark,
     )
 
 
@@ -74,7 +88,8 @@ def _read_ground(file: FigmaFile, threads: list[Thread]) -> Ground:
         snapshot = file.read(needed.pop() if len(needed) == 1 else None, patience=LAYERS_SECONDS)
         lineage = snapshot.derive("lineage", lambda: lineage_of(snapshot.layer()), weight=snapshot.size)
     except AICovenError as failure:
-        return Ground(note=f"The layers under the pins could not be read: {failure}")
+        also = " Threads pinned outside the link's node may be among these." if file.link.node_id else ""
+        return Ground(note=f"The layers under the pins could not be read: {failure}{also}", unread=True)
     return Ground(lineage, snapshot.warning and f"{snapshot.warning} This bears only on the layers' names.")
 
 

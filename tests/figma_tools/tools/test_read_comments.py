@@ -64,3 +64,20 @@ def test_comments_come_without_names_when_the_layers_cannot_be_read(agent, figma
     answer = agent.call("read_comments", link=figma.sample.link(sample.DESKTOP))
     assert thread in answer["data"]["thread_ids"]
     assert answer["text"].startswith("The layers under the pins could not be read")
+
+
+def test_no_thread_is_said_to_be_elsewhere_when_the_layers_cannot_tell(agent, figma):
+    thread = pin_on_title(figma)
+    figma.fail(f"/v1/files/{sample.KEY}", faults.rate_limit(3600))
+    answer = agent.call("read_comments", link=figma.sample.link(sample.SCREENS_PAGE))
+    assert thread in answer["data"]["thread_ids"]
+    assert "pinned elsewhere" not in answer["text"]
+
+
+def test_a_page_says_when_the_threads_have_shifted_under_its_cursor(agent, figma):
+    for number in range(20):
+        figma.sample.add_comment(f"Note {number} " * 20)
+    cursor = agent.call("read_comments", link=sample.KEY, max_chars=1000)["next_cursor"]
+    assert "changed" not in agent.call("read_comments", link=sample.KEY, cursor=cursor)["text"]
+    figma.sample.add_comment("One more")
+    assert "changed" in agent.call("read_comments", link=sample.KEY, cursor=cursor)["text"]
