@@ -79,6 +79,8 @@ def recorded(caller: Caller, name: str, *, tool: str = "") -> Iterator[Gate]:
     gate, began, outcome = Gate(caller, tool), time.monotonic(), "failed"
     try:
         yield gate
+        if gate.trail.refusal:
+            raise gate.trail.refusal
         outcome = AuditEntry.OK
     except AICovenError as error:
         outcome = error.kind
@@ -86,7 +88,7 @@ def recorded(caller: Caller, name: str, *, tool: str = "") -> Iterator[Gate]:
     finally:
         try:
             entry = gate.record(re.sub(r"[^\w.-]", "?", name[:64]), outcome, seconds=time.monotonic() - began)
-        except DatabaseError as exc:  # the coven was deleted meanwhile, or the disk is full
+        except DatabaseError as exc:  # the database is down, or its disk is full
             logger.error("Could not record a call: %s", type(exc).__name__)
         else:
             call_finished.send(None, entry=entry)

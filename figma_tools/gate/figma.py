@@ -23,8 +23,9 @@ from figma_tools import pictures
 from figma_tools.design.figma import parse_catalog, parse_layer
 from figma_tools.design.model import Layer
 from figma_tools.design.variables import Variables, parse_variables
-from figma_tools.gate.file import CHECK_SECONDS, GatedFile
+from figma_tools.gate.file import GatedFile
 from figma_tools.gate.posting import Draft, Posted, post_once
+from figma_tools.gate.reach import CHECK_SECONDS
 from figma_tools.gate.rights import NotAllowed
 from figma_tools.store import memory, parcels
 from figma_tools.store.blobs import Blob
@@ -168,7 +169,9 @@ class FigmaFile(GatedFile):
         return self._send_shared(lambda secret: figma_client(secret, timeout=seconds).meta(self.link.key), tier=3)
 
     def _fetch_previews(self, node_ids: list[str], version: str | None) -> Mapping[str, bytes]:
-        scale = min(self._preview_scale(node_id, version) for node_id in node_ids)
+        scales = [self._preview_scale(node_id, version) for node_id in node_ids]
+        # A batch has one scale. A picture can be shrunk afterwards, so a huge frame doesn't set it for the others.
+        scale = max(min(scales), min(max(scales), 1))
         return self._render(node_ids, format="png", scale=scale, version=version, may_shrink=True)
 
     def _preview_scale(self, node_id: str, version: str | None) -> float:

@@ -1,69 +1,35 @@
-"""One chosen file, for the length of one call: which account opens it, whether it has changed, and its copies."""
+"""One chosen file, for the length of one call: its layers and pictures, from a copy wherever one may serve."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import time
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
-from aicoven.covens.models import Level
-from aicoven.errors import (
-    AICovenError,
-    Forbidden,
-    MissingScope,
-    NotFound,
-    RateLimited,
-    ReconnectNeeded,
-    Unreachable,
-    UnsupportedFile,
-)
-from connections.credentials import Secret
-from connections.figma.client import FileMeta
-from connections.links import FileLink
-from connections.models import Choice
+from aicoven.errors import MissingScope, RateLimited, UnsupportedFile
+from connections.figma.errors import NotExportable
 from connections.transport import Body
 from figma_tools import pictures
 from figma_tools.design.model import Layer
-from figma_tools.gate.passage import CALL_SECONDS, Passage, Route
-from figma_tools.gate.rights import NotAllowed
+from figma_tools.gate.passage import CALL_SECONDS
+from figma_tools.gate.reach import ReachedFile
 from figma_tools.gate.snapshot import Snapshot
 from figma_tools.pictures import Picture
-from figma_tools.store import memory
 from figma_tools.store.blobs import Blob, find_blobs, obtain_blobs
 from figma_tools.store.freshness import Check, Served
-from figma_tools.store.known import find_known, forget, note_check, start_knowing, update_known
-from figma_tools.store.layers import Held, Layers, no_such_node
-from figma_tools.store.models import KnownFile
+from figma_tools.store.layers import Held, Layers, NoSuchNode, no_such_node
 from figma_tools.store.pack import WHOLE
 
-T = TypeVar("T")
-
-CHECK_SECONDS = 10
 KINDS_WITH_LAYERS = ("", "figma", "figjam")
-TRAILING = "WARNING: the file was edited moments ago and this may not show that edit yet. Read again in a few seconds."
+TRAILING = "WARNING: the file was edited moments ago and this may not show that edit yet. Read again shortly."
 EARLIER = "WARNING: the file has changed since this copy was read."
-REFUSALS = (NotFound, Forbidden, MissingScope, ReconnectNeeded)
 
 
-class GatedFile(ABC):
+class GatedFile(ReachedFile):
     """What every vendor's files share. Each vendor adds its requests."""
 
     sends_whole_files = True
-
-    def __init__(self, passage: Passage, link: FileLink, route: Route, others: Iterator[Route]) -> None:
-        self.link = link
-        self._passage = passage
-        self._route = route
-        self._others = others
-        self._known = find_known(route.account, self.known_key)
-        self._settled = False  # on the account
-        self._check: Check | None = None
-        self._trailing = False
-
-    @property
-    def known_key(self) -> str:
-        """What has one version at the vendor, and so one check and one set of copies."""
-        return self.link.key
 
     @abstractmethod
     def fetch_layers(
@@ -72,28 +38,10 @@ class GatedFile(ABC):
         """For the store: a reply shaped like Figma's /files, or with ids like its /nodes."""
 
     @abstractmethod
-    def _fetch_meta(self) -> FileMeta: ...
-
-    @abstractmethod
     def _fetch_previews(self, node_ids: list[str], version: str | None) -> Mapping[str, bytes]: ...
 
     @abstractmethod
     def _parse(self, held: Held, json: bytes, depth: int | None) -> Layer: ...
-
-    def confirm(self) -> Check:
-        """Ask the vendor, once in a call, whether the file has changed. A limit or an outage is in the result."""
-        if self._check is None:
-            try:
-                meta = self._fetch_meta()
-            except (RateLimited, Unreachable) as failure:
-                if self._route.account.credential.refusal:
-                    raise
-                self._check = Check(self._know(), failure)
-            else:
-                self._note(meta)
-                self._check = Check(self._know())
-            self._passage.trail.version = self._check.known.version
-        return self._check
 
     def read(
         self,
@@ -107,8 +55,12 @@ class GatedFile(ABC):
 
         A whole file that takes more than `patience` seconds is Unreachable for now, and goes on being fetched.
         """
-        layers, subject = self._layers(version, patience), node_id or WHOLE
-        return self._snapshot(layers.resume(subject, mark) if mark else layers.obtain(subject), subject, layers)
+        while True:
+            try:
+                return self._read(node_id or WHOLE, version, mark, patience)
+            except (NotExportable, MissingScope) as refusal:
+                # The metadata opened for this account and the content didn't. Another's may.
+                self._start_over(refusal)
 
     def peek(self, node_id: str | None, *, version: str | None = None) -> Snapshot | None:
         """The same as `read` where a copy holds it, and otherwise None: it never costs a Tier 1 request."""
@@ -121,7 +73,7 @@ class GatedFile(ABC):
         layers, subject = self._layers(version), node_id or WHOLE
         served = layers.earliest(subject, version)
         # Nobody takes it for the current state, so it needs no warning that it isn't.
-        return served and self._snapshot(served, subject, replace(layers, version=version))
+        return self._snapshot(served, subject, replace(layers, version=version)) if served else None
 
     def peek_earlier(self, node_id: str | None) -> Snapshot | None:
         """From the newest copy that holds the node and is not current. Whoever shows it must say so."""
@@ -155,6 +107,14 @@ class GatedFile(ABC):
         self._passage.check(self._route)
         return {node_id: _fit(blob, node_id, tiled=False)[0] if blob.data else None for node_id, blob in held.items()}
 
+    def _read(self, node_id: str, version: str | None, mark: str | None, patience: float) -> Snapshot:
+        check = self._confirm_layers()
+        if version and not (mark or check.failure or check.known.version):
+            with suppress(RateLimited):  # only the content can say whether this version is still the current one
+                self._layers(None, patience).obtain(node_id)
+        layers = self._layers(version, patience)
+        return self._snapshot(layers.resume(node_id, mark) if mark else layers.obtain(node_id), node_id, layers)
+
     def _blobs(
         self,
         kind: str,
@@ -167,24 +127,18 @@ class GatedFile(ABC):
         """Bytes kept beside the layers, under the same rules. `scarce` says that a fetch is a Tier 1 request."""
         check = self._confirm_layers()
         past = check.past(version)
-        served = obtain_blobs(
-            check,
-            kind,
-            subjects,
-            lambda missing: fetch(missing, past),
-            version=past,
-            keep=not self._trailing,
-            wait=self._passage.seconds_left(),
-        )
+        wait = self._passage.seconds_left()
+        served = obtain_blobs(check, kind, subjects, lambda missing: fetch(missing, past), version=past, wait=wait)
         self._passage.check(self._route)
-        self._passage.trail.saved_requests += served.from_copy and scarce
+        trail = self._passage.trail
+        trail.saved_requests += served.from_copy and scarce
         if scarce and served.value:
-            self._passage.trail.version = next(iter(served.value.values())).version
+            trail.version = next(iter(served.value.values())).version or ("" if check.failure else trail.version)
         return served
 
     def _layers(self, version: str | None, patience: float = CALL_SECONDS) -> Layers:
         check = self._confirm_layers()
-        return Layers(self, check, check.past(version), self._passage.seconds_left(patience))
+        return Layers(self, check, check.past(version), time.monotonic() + self._passage.seconds_left(patience))
 
     def _confirm_layers(self) -> Check:
         check = self.confirm()
@@ -197,92 +151,29 @@ class GatedFile(ABC):
     def _snapshot(self, served: Served[Held], node_id: str, layers: Layers) -> Snapshot:
         self._passage.check(self._route)
         held, check = served.value, layers.check
+        current = check.is_current(held.copy) or not check.known.is_stamped
+        # Without a check of our own, what another call has just read is newer than all we know.
+        trails = not (current or layers.version or served.warning or (check.failure and served.from_copy))
         if not (span := held.pack.locate(node_id)):
-            raise no_such_node(node_id)
-        warning = served.warning
-        if not warning and not layers.version and not check.is_current(held.copy):
-            self._trailing, warning = True, TRAILING
+            raise NoSuchNode(f"{no_such_node(node_id)} {TRAILING}") if trails else no_such_node(node_id)
+        if check.failure and current and not (served.from_copy or layers.version):
+            self._check = Check(check.known)  # the new read has stood in for the check
+        self._gave_unconfirmed |= bool(check.failure and served.from_copy)
         self._passage.trail.version = held.copy.version
         self._passage.trail.saved_requests += served.from_copy
+        unsure = layers.version or served.warning
         return Snapshot(
             name=check.known.name or held.copy.name,
             version=held.copy.version,
             modified_at=held.copy.modified_at,
             mark=held.copy.mark,
-            current_version=check.known.version if layers.version or served.warning else held.copy.version,
-            warning=warning,
+            current_version=check.current_version() if unsure else held.copy.version,
+            warning=TRAILING if trails else served.warning,
             failure=served.failure,
             _held=held,
             _span=span,
             _parse=self._parse,
         )
-
-    def _send(
-        self, request: Callable[[Secret], T], *, tier: int, level: Level = Level.READ, opens_file: bool = True
-    ) -> T:
-        """Until one has opened the file, the member's accounts are tried in turn.
-
-        `opens_file` says that a refusal of this request is a refusal of the file, not of one version or feature.
-        """
-        first_failure: AICovenError | None = None
-        while True:
-            try:
-                result = self._passage.send(self._route, request, tier=tier, subject=self.link.key, level=level)
-            except NotAllowed:
-                raise
-            except (*REFUSALS, RateLimited, Unreachable) as failure:
-                refused = isinstance(failure, REFUSALS)
-                if refused and opens_file:
-                    self._lose_access(failure)
-                if self._settled or (self._known and not refused):
-                    self._settled = True
-                    raise
-                # "No such file" is what most of a member's accounts say of any one file, so it tells the least.
-                if first_failure is None or isinstance(first_failure, NotFound):
-                    first_failure, first_route = failure, self._route
-                if not self._try_next_account():
-                    self._route, self._known, self._settled = first_route, None, True
-                    raise first_failure from None
-            else:
-                self._settled = True
-                self._know()
-                return result
-
-    def _send_shared(self, request: Callable[[Secret], T], *, tier: int) -> T:
-        """A check that calls running together may share. Each of them has passed the gate by then."""
-
-        def shared(secret: Secret) -> T:
-            return memory.share(("check", self._route.account.pk, self.link.key, secret), lambda: request(secret))
-
-        return self._send(shared, tier=tier)
-
-    def _try_next_account(self) -> bool:
-        try:
-            self._route = next(self._others)
-        except (StopIteration, AICovenError):
-            return False
-        self._known = find_known(self._route.account, self.known_key)
-        return True
-
-    def _lose_access(self, refusal: AICovenError) -> None:
-        if isinstance(refusal, NotFound | Forbidden):
-            forget(self._route.account, self.known_key)
-            self._known = None
-        elif self._known:
-            # A new credential makes the copies good again. Until then not even an outage may bring them out.
-            update_known(self._known, checked_at=None)
-
-    def _know(self) -> KnownFile:
-        self._known = self._known or start_knowing(self._route.account, self.known_key)
-        if self._route.choice.key != self.known_key:
-            update_known(self._known, project_key=self._route.choice.key)
-        return self._known
-
-    def _note(self, meta: FileMeta) -> None:
-        note_check(known := self._know(), meta)
-        choice = self._route.choice
-        if choice.key == self.known_key and known.name and choice.name != known.name:
-            Choice.objects.filter(pk=choice.pk).update(name=known.name)
 
 
 def _fit(blob: Blob, node_id: str, *, tiled: bool) -> list[Picture]:

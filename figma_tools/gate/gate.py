@@ -14,9 +14,10 @@ from connections.links import FileLink, ShortLink
 from connections.models import Account, Choice, ChoiceKind, Vendor
 from connections.zeplin.client import resolve_short_link
 from figma_tools.gate.figma import FigmaFile
-from figma_tools.gate.file import CHECK_SECONDS, GatedFile
+from figma_tools.gate.file import GatedFile
 from figma_tools.gate.passage import CALL_SECONDS, Passage, Route, Trail
 from figma_tools.gate.projects import Projects
+from figma_tools.gate.reach import CHECK_SECONDS
 from figma_tools.gate.rights import Caller, Rights, accounts_of, choices_for, not_chosen, not_connected
 from figma_tools.gate.zeplin import open_zeplin
 from figma_tools.store.known import find_known, known_files
@@ -145,8 +146,13 @@ class Gate:
         projects = [choice for choice in choices if link.vendor == Vendor.FIGMA and choice.kind == ChoiceKind.PROJECT]
         if own := next((choice for choice in choices if choice.key == link.key and choice not in projects), None):
             if len(accounts) > 1:
-                accounts.sort(key=lambda account: find_known(account, link.key) is None)
+                accounts.sort(key=lambda account: _strangeness(find_known(account, link.key)))
             return (Route(account, own) for account in accounts)
         if projects:
             return self._projects.routes_to(link.key, projects, accounts)
         raise not_chosen()
+
+
+def _strangeness(known: KnownFile | None) -> tuple[bool, bool]:
+    """An account that has opened the file comes before one that has only tried."""
+    return known is None, not (known and known.checked_at)

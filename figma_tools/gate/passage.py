@@ -11,7 +11,7 @@ from django.conf import settings
 from aicoven.covens import allowances
 from aicoven.covens.database import release_connection
 from aicoven.covens.models import Level
-from aicoven.errors import Unreachable
+from aicoven.errors import AICovenError, Unreachable
 from connections.calls import call_vendor
 from connections.credentials import Secret
 from connections.models import Account, Choice
@@ -35,6 +35,7 @@ class Trail:
     version: str = ""
     requests: Counter[int] = field(default_factory=Counter)  # by tier
     saved_requests: int = 0
+    refusal: AICovenError | None = None  # the vendor's, of a file whose unconfirmed copy the call had already read
 
 
 @dataclass(frozen=True)

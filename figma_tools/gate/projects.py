@@ -43,16 +43,18 @@ class Projects:
             if route.choice.key in listed:
                 continue
             listing = self._list(route)
-            if isinstance(listing, AICovenError):
-                # A project that this account can't see holds nothing for it. Other failures leave that open.
-                failure = failure if isinstance(listing, NotFound | Forbidden) else failure or listing
-            elif any(file.key == key for file in listing.files):
-                yield route
-            else:
+            if isinstance(listing, Listing):
+                if any(file.key == key for file in listing.files):
+                    yield route
+                    continue
                 listed.add(route.choice.key)
-                if (file := known[route.account.pk]) and file.project_key == route.choice.key:
-                    update_known(file, project_key="")
-                    drop_unreached(Q(pk=file.pk))
+            elif not isinstance(listing, NotFound | Forbidden):
+                # A project that this account can't see holds nothing for it. Other failures leave that open.
+                failure = failure or listing
+                continue
+            if (file := known[route.account.pk]) and file.project_key == route.choice.key:
+                update_known(file, project_key="")
+                drop_unreached(Q(pk=file.pk))
         raise failure or not_chosen()
 
     def _list(self, route: Route) -> Listing | AICovenError:
@@ -72,7 +74,7 @@ class Projects:
                 self._listings[slot] = failure
             else:
                 if listing.name and listing.name != project.name:
-                    Choice.objects.filter(pk=project.pk).update(name=listing.name.replace("\0", ""))
+                    Choice.objects.filter(pk=project.pk).update(name=listing.name)
         return self._listings[slot]
 
 

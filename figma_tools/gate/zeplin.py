@@ -33,8 +33,9 @@ from figma_tools.design.zeplin import tokens
 from figma_tools.design.zeplin.layers import parse_layer
 from figma_tools.design.zeplin.nodes import Node, project_node, screen_node, unread_screen
 from figma_tools.design.zeplin.wire import Version
-from figma_tools.gate.file import CHECK_SECONDS, GatedFile
+from figma_tools.gate.file import GatedFile
 from figma_tools.gate.passage import Passage, Route
+from figma_tools.gate.reach import CHECK_SECONDS
 from figma_tools.gate.snapshot import Snapshot
 from figma_tools.pictures import Picture
 from figma_tools.store.freshness import Served

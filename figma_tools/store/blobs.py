@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import TypeVar
 from uuid import UUID
 
+from aicoven.crypto import digest
 from figma_tools.store import copies, memory
 from figma_tools.store.freshness import Check, Served, Wanted, obtain
 from figma_tools.store.models import Copy, stamp_of
+from figma_tools.store.trailing import stamp_for_blobs
 
 T = TypeVar("T")
 
@@ -30,7 +32,6 @@ def obtain_blobs(
     fetch: Callable[[list[str]], Mapping[str, bytes]],
     *,
     version: str | None,
-    keep: bool,
     wait: float,
 ) -> Served[dict[str, Blob]]:
     """`fetch` gets the subjects that aren't held, and leaves out any that the vendor has nothing for."""
@@ -44,21 +45,23 @@ def obtain_blobs(
     def fetch_missing() -> dict[str, Blob]:
         if check.failure:
             held.clear()  # unconfirmed, and the one request can carry them all
+        stamp = stamp_of(version, "") if version else stamp_for_blobs(check)
         for subject, data in fetch([subject for subject in subjects if subject not in held]).items():
             copy = Copy(
                 file=known,
                 kind=kind,
                 subject=subject,
-                stamp=stamp_of(version, "") if version else known.stamp,
-                version=version or known.version,
+                stamp=stamp or "",
+                version=version or ("" if check.failure else known.version),
                 modified_at="" if version else known.touched_at,
             )
-            if keep:
+            if stamp:
                 copies.save_copy(copy, data)
             held[subject] = Blob(copy.id, copy.version, data)
         return held
 
-    return obtain(check, version=version, find=find, fetch=fetch_missing, lease=kind, wait=wait)
+    lease = digest(f"{kind} {sorted(subjects)}")  # other frames needn't wait for these to be drawn
+    return obtain(check, version=version, find=find, fetch=fetch_missing, lease=lease, wait=wait)
 
 
 def find_blobs(check: Check, kind: str, subjects: Sequence[str], wanted: Wanted) -> dict[str, Blob]:

@@ -1,6 +1,7 @@
 """Copies' rows and bytes. A row is written after its bytes and deleted before them, so a crash leaves no bad copy."""
 
 import logging
+from contextlib import suppress
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -39,7 +40,8 @@ def save_copy(copy: Copy, data: bytes) -> None:
     except Exception as exc:  # each storage backend raises its own errors
         logger.warning("Could not keep a copy: %s", type(exc).__name__)
         if isinstance(exc, DatabaseError | OSError):
-            default_storage.delete(copy.path)
+            with suppress(OSError):
+                default_storage.delete(copy.path)
 
 
 def load_copy(copy: Copy) -> bytes:

@@ -1,6 +1,7 @@
 """Holding a file's layers for the fewest requests: the asked frame first, the whole file on the second miss."""
 
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -10,28 +11,25 @@ from typing import Protocol
 
 import msgspec
 from django.db import connection
-from django.utils import timezone
-from django.utils.dateparse import parse_datetime
 
 from aicoven.covens import allowances
 from aicoven.covens.database import release_connection
 from aicoven.covens.leases import hold
 from aicoven.errors import InvalidRequest, NotFound, RateLimited, TooLarge, Unreachable
-from connections.figma.client import FileMeta
 from connections.figma.errors import RequestTooLarge
 from connections.transport import Body
 from figma_tools.store import copies, memory
 from figma_tools.store.freshness import Check, Served, Wanted, obtain, unconfirmed_warning
-from figma_tools.store.known import note_check, update_known
+from figma_tools.store.known import update_known
 from figma_tools.store.models import Copy, stamp_of
-from figma_tools.store.pack import WHOLE, Pack, Reply, build_pack, parse_reply
+from figma_tools.store.pack import WHOLE, Pack, build_pack, parse_reply
 from figma_tools.store.parts import read_in_parts
+from figma_tools.store.trailing import is_settling, stamp_for_layers
 
 PATIENCE_SECONDS = 8  # how long a frame's reader waits for the whole file
 BACKGROUND_SECONDS = 240
 MISS_MEMORY = timedelta(days=1)
-# Content trails an edit by seconds. Where it still differs from the metadata after this long, the two simply differ.
-SETTLED_AFTER = timedelta(minutes=1)
+REREADS, REREAD_SECONDS = 3, 30  # of content that trails an edit
 CHANGED_SINCE_CURSOR = "The file has changed: this page goes on from the state in which the cursor began."
 
 
@@ -62,16 +60,20 @@ class Layers:
     origin: Origin
     check: Check
     version: str | None
-    wait: float
+    deadline: float  # by time.monotonic
+
+    @property
+    def _wait(self) -> float:
+        return self.deadline - time.monotonic()
 
     def obtain(self, node_id: str) -> Served[Held]:
         return obtain(
             self.check,
             version=self.version,
             find=lambda wanted: self.find(node_id, wanted),
-            fetch=lambda: self._fetch_frame(node_id) if node_id else self._fetch_file(),
+            fetch=lambda: self._fetch(node_id),
             lease="frames" if node_id else "file",
-            wait=self.wait,
+            wait=self._wait,
         )
 
     def peek(self, node_id: str, wanted: Wanted | None = None) -> Served[Held] | None:
@@ -90,36 +92,44 @@ class Layers:
 
     def resume(self, node_id: str, mark: str) -> Served[Held]:
         """What an earlier read with this mark saw."""
+        is_past = self.version not in (None, self.check.known.version)
         if served := self.peek(node_id, lambda copy: copy.mark == mark):
-            if self.version or self.check.is_current(served.value.copy):
+            if is_past or self._is_wanted(served.value.copy):
                 return served
             return replace(served, warning=f"{served.warning} {CHANGED_SINCE_CURSOR}".lstrip())
         served = self.obtain(node_id)
-        if not self.version and served.value.copy.mark != mark:
+        if not is_past and served.value.copy.mark != mark:
             raise InvalidRequest("The design has changed since that cursor was given. Read again without a cursor.")
         return served
 
     def find(self, node_id: str, wanted: Wanted) -> Held | None:
-        """A copy that holds the node, or a whole one, which shows that there is no such node."""
+        """A copy that holds the node, or one that shows that there is no such node."""
         for copy in filter(wanted, copies.copies_of(self.check.known, Copy.LAYERS)):
             if (node_id == WHOLE and copy.subject != WHOLE) or not (pack := _open(copy)):
                 continue
-            if pack.locate(node_id) or (copy.subject == WHOLE and self._is_conclusive(copy)):
+            if pack.locate(node_id) or self._is_conclusive(copy, node_id):
                 copies.note_use(copy)
                 return Held(copy, pack)
         return None
 
-    def _is_conclusive(self, copy: Copy) -> bool:
-        return self.origin.sends_whole_files and not self.check.failure and self._is_wanted(copy)
+    def _is_conclusive(self, copy: Copy, node_id: str) -> bool:
+        would_hold = copy.subject == node_id or (copy.subject == WHOLE and self.origin.sends_whole_files)
+        return would_hold and not self.check.failure and self._is_wanted(copy)
 
     def _is_wanted(self, copy: Copy) -> bool:
-        return copy.version == self.version if self.version else self.check.is_current(copy)
+        return self.check.wanted(self.version)(copy)
+
+    def _fetch(self, node_id: str) -> Held:
+        trailing = not self.version and is_settling(self.check.known) and self.find(node_id, self.check.trails)
+        if trailing and not allowances.take(self._turn("reread"), limit=REREADS, seconds=REREAD_SECONDS):
+            return trailing
+        return self._fetch_frame(node_id) if node_id else self._fetch_file()
 
     def _fetch_frame(self, node_id: str) -> Held:
         if self._is_time_for_whole_file():
             try:
-                held = self._in_background(self._fetch_whole).result(min(PATIENCE_SECONDS, self.wait))
-                if held.pack.locate(node_id) or self._is_conclusive(held.copy):
+                held = self._in_background(self._fetch_whole).result(min(PATIENCE_SECONDS, self._wait))
+                if held.pack.locate(node_id) or self._is_conclusive(held.copy, node_id):
                     return held
             except RateLimited:
                 allowances.give_back(self._turn("whole"))
@@ -149,16 +159,19 @@ class Layers:
             return self._fetch_in_parts(WHOLE)
 
         try:
-            return self._in_background(whole_or_parts).result(self.wait)
+            return self._in_background(whole_or_parts).result(self._wait)
         except TimeoutError:
             raise Unreachable("This file is large and is still being read. Try again in a minute.") from None
 
     def _fetch_whole(self) -> Held:
         try:
-            return self._keep(self.origin.fetch_layers([], version=self.version, timeout=BACKGROUND_SECONDS), WHOLE)
+            held = self._keep(self.origin.fetch_layers([], version=self.version, timeout=BACKGROUND_SECONDS), WHOLE)
         except RequestTooLarge:
             update_known(self.check.known, too_large=True)
             raise
+        if self.check.trails(held.copy):
+            allowances.give_back(self._turn("whole"))
+        return held
 
     def _fetch_in_parts(self, node_id: str) -> Held:
         def fetch_part(node_ids: list[str], depth: int | None) -> Body:
@@ -183,7 +196,7 @@ class Layers:
         def run() -> None:
             try:
                 with hold(f"whole:{self.check.known.pk}", wait=BACKGROUND_SECONDS):
-                    held = None if self.check.failure else self.find(WHOLE, self._is_wanted)
+                    held = self.find(WHOLE, self._is_wanted) if self.check.allows_copies else None
                     held = held or fetch()
                 connection.close()
                 outcome.set_result(held)
@@ -197,40 +210,19 @@ class Layers:
 
     def _keep(self, body: Body, subject: str, *, kind: str = Copy.LAYERS) -> Held:
         reply = parse_reply(body)
-        if not reply.trees:
-            raise no_such_node(subject)
+        known = self.check.known
         copy = Copy(
-            file=self.check.known,
+            file=known,
             kind=kind,
             subject=subject,
-            stamp=self._stamp_for(reply),
-            version=self.version or reply.version[:64],
-            name=reply.name.replace("\0", ""),
-            modified_at=reply.last_modified[:64],
+            stamp=stamp_of(self.version, "") if self.version else stamp_for_layers(self.check, reply),
+            version=self.version or reply.version or known.version,
+            name=reply.name,
+            modified_at=reply.last_modified,
         )
         pack = build_pack(body, reply)
         copies.save_copy(copy, msgspec.msgpack.encode(pack))
         return Held(copy, memory.remember(copy.id, lambda: pack, weigh=lambda _: 2 * copy.size))
-
-    def _stamp_for(self, reply: Reply) -> str:
-        known = self.check.known
-        if self.version:
-            return stamp_of(self.version, "")
-        lead = _seconds(reply.last_modified) - _seconds(known.touched_at)
-        trails = lead < 0 or (lead == 0 and known.version not in ("", reply.version))
-        if trails and timezone.now() - known.changed_at < SETTLED_AFTER:
-            return stamp_of(reply.version, reply.last_modified)
-        if self.check.failure and not trails:
-            # The reply has told us what the check could not.
-            meta = FileMeta(
-                name=reply.name,
-                version=reply.version,
-                last_touched_at=reply.last_modified,
-                editor_type=known.editor_type,
-                folder_name="",
-            )
-            note_check(known, meta)
-        return known.stamp
 
 
 def no_such_node(node_id: str) -> NoSuchNode:
@@ -246,8 +238,3 @@ def _open(copy: Copy) -> Pack | None:
     except (FileNotFoundError, msgspec.DecodeError):
         copies.discard(copy)
         return None
-
-
-def _seconds(time: str) -> float:
-    moment = parse_datetime(time)
-    return int(moment.timestamp()) if moment else 0

@@ -13,6 +13,7 @@ class KnownFile(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     account = models.ForeignKey(Account, models.CASCADE, related_name="known_files", db_index=False)
     key = models.CharField(max_length=128)
+    token_mark = models.CharField(max_length=16, blank=True)  # of a declared source's token
     project_key = models.CharField(max_length=128, blank=True)  # the chosen project that last held it
     name = models.TextField(blank=True)
     editor_type = models.CharField(max_length=32, blank=True)
@@ -20,6 +21,7 @@ class KnownFile(models.Model):
     touched_at = models.CharField(max_length=64, blank=True)  # as the vendor wrote it
     changed_at = models.DateTimeField(default=timezone.now)  # when we first saw this version and time
     checked_at = models.DateTimeField(null=True)  # when we last did, to the minute
+    edited_at = models.DateTimeField(default=timezone.now)  # the latest at which that edit can have been made
     too_large = models.BooleanField(default=False)  # the vendor refuses to send it whole
     no_variables = models.TextField(blank=True)  # why variables were refused
     no_variables_until = models.DateTimeField(null=True)
@@ -30,6 +32,11 @@ class KnownFile(models.Model):
     @property
     def stamp(self) -> str:
         return stamp_of(self.version, self.touched_at)
+
+    @property
+    def is_stamped(self) -> bool:
+        """Whether the vendor has said anything by which a change would show."""
+        return bool(self.version or self.touched_at)
 
 
 class Copy(models.Model):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from mmap import mmap
+from typing import Any
 
 import msgspec
 import zstandard
@@ -27,10 +28,17 @@ class Tree(msgspec.Struct, rename="camel"):
 
 
 class Reply(Tree, rename="camel"):
-    name: str = ""
-    version: str = ""
-    last_modified: str = ""
+    name: Any = ""
+    version: Any = ""
+    last_modified: Any = ""
     nodes: dict[str, Tree | None] | None = None
+
+    def __post_init__(self) -> None:
+        """Whatever was sent in their place, they become text that a row can hold."""
+        name, version, time = (
+            str(one or "").replace("\0", "") for one in (self.name, self.version, self.last_modified)
+        )
+        self.name, self.version, self.last_modified = name, version[:64], time[:64]
 
     @property
     def trees(self) -> dict[str, Tree]:

@@ -20,6 +20,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("key", models.CharField(max_length=128)),
+                ("token_mark", models.CharField(blank=True, max_length=16)),
                 ("project_key", models.CharField(blank=True, max_length=128)),
                 ("name", models.TextField(blank=True)),
                 ("editor_type", models.CharField(blank=True, max_length=32)),
@@ -27,6 +28,7 @@ class Migration(migrations.Migration):
                 ("touched_at", models.CharField(blank=True, max_length=64)),
                 ("changed_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("checked_at", models.DateTimeField(null=True)),
+                ("edited_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("too_large", models.BooleanField(default=False)),
                 ("no_variables", models.TextField(blank=True)),
                 ("no_variables_until", models.DateTimeField(null=True)),

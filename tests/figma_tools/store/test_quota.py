@@ -128,3 +128,10 @@ def test_variables_are_read_once_for_each_state_of_the_file(agent, owner, figma)
     for _ in range(2):
         assert Gate(Caller(owner)).open_figma(FileLink(sample.KEY)).variables().variables.variables
     assert figma.log.count("*/variables/local") == 1
+
+
+def test_a_node_that_figma_says_is_missing_is_not_asked_for_again(read, file, figma):
+    for _ in range(3):
+        with pytest.raises(NotFound, match="no layer 404:404"):
+            read("404:404", key=file.key)
+    assert figma.log.count(tier=1) == 1

@@ -122,3 +122,10 @@ def test_an_image_bomb_is_refused_by_its_header(agent, figma):
     header = chunk(b"IHDR", struct.pack(">IIBBBBB", 8000, 8000, 8, 2, 0, 0, 0))
     answer_downloads_with(figma, agent, b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", b"") + chunk(b"IEND", b""))
     assert agent.fail("render_frame", link=figma.sample.link(sample.MOBILE))["kind"] == "too_large"
+
+
+def test_a_huge_frame_does_not_shrink_the_others_in_its_batch(agent, figma):
+    figma.edit(sample.KEY, sample.DESKTOP, {"absoluteBoundingBox": {"x": 0, "y": 0, "width": 16000, "height": 100}})
+    agent.call("read_file", link=sample.KEY)
+    answer = agent.call("render_frame", link=sample.KEY, node_ids=[sample.DESKTOP, sample.MOBILE])
+    assert opened(answer["images"][1]).size == (390, 832)
