@@ -1,7 +1,8 @@
 """The model's values, written as CSS writes them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from figma_tools.design.model import Blur, Color, Font, Gradient, Paint, Point, Shadow, Sides, Solid
 from figma_tools.design.quoting import quote
@@ -14,6 +15,12 @@ def number(value: float, places: int = 2) -> str:
     return "0" if text == "-0" else text
 
 
+@lru_cache(maxsize=4096)
+def tenths(value: float) -> str:
+    """For sizes, places and spacing. A design uses the same few figures over and over."""
+    return number(value, 1)
+
+
 def pixels(value: float) -> str:
     text = number(value)
     return text if text == "0" else f"{text}px"
@@ -23,9 +30,9 @@ def percent(fraction: float) -> str:
     return f"{number(fraction * 100, 1)}%"
 
 
-def sides(values: Sides) -> str:
+def sides(values: Sides, write: Callable[[float], str] = number) -> str:
     """The shortest shorthand for four edges or corners."""
-    top, right, bottom, left = map(number, values)
+    top, right, bottom, left = map(write, values)
     if right != left:
         return f"{top} {right} {bottom} {left}"
     if top != bottom:

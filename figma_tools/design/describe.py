@@ -4,15 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from aicoven.errors import InvalidRequest
+from figma_tools.design.brackets import Brackets
 from figma_tools.design.components import ComponentList, list_components
 from figma_tools.design.legend import legend_for
-from figma_tools.design.lines import Writer
+from figma_tools.design.lines import Lines
 from figma_tools.design.model import Layer
-from figma_tools.design.names import NONE_DEFINED, TokenSource, TokenTable
-from figma_tools.design.rows import Row, Walk, walk_rows
+from figma_tools.design.names import NOT_ASKED, TokenSource, TokenTable
+from figma_tools.design.row import Row
+from figma_tools.design.rows import Walk, walk_rows
 from figma_tools.design.variables import Variables
+from figma_tools.design.writer import Writer
 
-MIN_CHARS_PER_LAYER = 16  # what a layer takes in the most repetitive designs, which bounds a page's first draft
+MIN_CHARS_PER_LAYER = 10  # what a layer takes in the most repetitive designs, which bounds a page's first draft
 MIN_TEXT = 40
 
 
@@ -61,28 +64,29 @@ class Description:
 
 
 def describe(
-    roots: Sequence[Layer], source: TokenSource = NONE_DEFINED, limits: Limits | None = None, *, start: int = 0
+    roots: Sequence[Layer], source: TokenSource = NOT_ASKED, limits: Limits | None = None, *, start: int = 0
 ) -> Description:
     """`start` is an earlier description's `next_start`, for the same single root and depth."""
     limits = limits or Limits()
     has_variables = isinstance(source, Variables) and bool(source.variables)
     table = TokenTable(source, lists_variables=has_variables, cap=limits.tokens)
-    walks, tops = _walk(roots, table, limits, start)
+    walks, tops = _walk(roots, brackets := Brackets(table), limits, start)
     if has_variables and not (table.used or table.cut):  # these layers bind none, so styles are the source after all
         table = TokenTable(source, lists_variables=False, cap=limits.tokens)
-        walks, tops = _walk(roots, table, limits, start)
+        walks, tops = _walk(roots, brackets := Brackets(table), limits, start)
 
     components = ComponentList("", 0, 0)
     if not limits.outline:
         rows = [row for walk in walks for row in walk.rows]
-        components = list_components(rows, cap=limits.components, max_values=limits.variants)
-    writer = Writer(tops, table.letters, abridged=not limits.outline)
-    texts = writer.texts() + [""] * (len(roots) - len(tops))
-    shared = [f"{name}={style}" for style, name in writer.shared.items()]
+        components = list_components(rows, brackets, cap=limits.components, max_values=limits.variants)
+    by_root = Lines(tops, brackets, abridged=not limits.outline).by_root
+    lines = [line for own in by_root for line in own]
+    writer = Writer(lines, table.letters, shares_wordings=not limits.outline)
+    texts = ["\n".join(map(writer.write, own)) for own in by_root] + [""] * (len(roots) - len(tops))
     tokens = "" if limits.outline else table.section()
-    legend = legend_for("\n".join([*texts, *shared, tokens]))
+    legend = legend_for("\n".join([*texts, *writer.definitions, components.text, tokens]), lines)
     return Description(
-        legend="\n".join([legend, *shared]),
+        legend="\n".join([legend, *writer.definitions]),
         frames=tuple(map(_frame, roots, texts, walks)),
         components=components.text,
         tokens=tokens,
@@ -92,11 +96,11 @@ def describe(
     )
 
 
-def _walk(roots: Sequence[Layer], table: TokenTable, limits: Limits, start: int) -> tuple[list[Walk], list[Row]]:
+def _walk(roots: Sequence[Layer], brackets: Brackets, limits: Limits, start: int) -> tuple[list[Walk], list[Row]]:
     walks, tops = [], []
     left = sum(root.below + 1 for root in roots) if limits.total_layers is None else limits.total_layers
     for root in roots:
-        walk = Walk(table, limits.depth, start, min(left, limits.layers or left), limits.text, limits.outline)
+        walk = Walk(brackets, limits.depth, start, min(left, limits.layers or left), limits.text, limits.outline)
         if left:
             tops.append(_nearest_parents(walk_rows(root, walk), limits.parents))
         left -= len(walk.rows)

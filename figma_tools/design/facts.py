@@ -1,12 +1,13 @@
 """Everything said about one layer, by name."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterable
 from itertools import groupby
 
 from figma_tools.design import styling
 from figma_tools.design.css import number
 from figma_tools.design.model import (
+    NO_EXTRAS,
     Component,
     Extras,
     Font,
@@ -19,13 +20,13 @@ from figma_tools.design.model import (
     Run,
     Text,
 )
-from figma_tools.design.names import Names, is_letters
+from figma_tools.design.names import Names
 from figma_tools.design.quoting import quote, word
+from figma_tools.design.spelling import PROPERTY, differences, spell
 from figma_tools.design.styling import Facts
 from figma_tools.design.tree import PATHS
 from figma_tools.design.variables import Variables
 
-TOKEN_USES = ("fill", "font", "effect")
 MAX_ICON_COLORS = 6
 MIN_LEGIBLE_SIZE = 3
 MIN_VISIBLE_OPACITY = 0.02
@@ -47,8 +48,6 @@ def facts_of(layer: Layer, variables: Variables | None = None) -> dict[str, str]
     facts.update(styling.placement_facts(layer.placement))
     if layer.layout:
         facts.update(styling.layout_facts(layer.layout, layer.variables, names))
-        del facts[layer.layout.mode]
-        facts["layout"] = layer.layout.mode
     facts.update(styling.look_facts(layer.look, size_of(layer), layer.variables, names))
     if images := [paint.ref[:8] for paint in layer.look.fills if isinstance(paint, Image)]:
         facts["image"] = " ".join(images)
@@ -58,9 +57,7 @@ def facts_of(layer: Layer, variables: Variables | None = None) -> dict[str, str]
         facts.update(styling.paragraph_facts(text, layer.placement))
     if layer.component:
         facts["component"] = quote(layer.component.name) if layer.component.name else f"#{layer.component.id}"
-    facts.update(
-        (f"property {name}", value) for name, value in property_values(layer.component, layer.properties).items()
-    )
+    facts.update((PROPERTY + name, value) for name, value in property_values(layer.component, layer.properties).items())
     facts.update(detail_facts(layer, names))
     facts.update(binding_facts(layer))
     return {name: value or "yes" for name, value in facts.items()}
@@ -68,13 +65,6 @@ def facts_of(layer: Layer, variables: Variables | None = None) -> dict[str, str]
 
 def size_of(layer: Layer) -> Point:
     return (layer.box.width, layer.box.height) if layer.box else (1, 1)
-
-
-def join_facts(facts: Facts) -> str:
-    """A token's entry already says what it gives, so its letters stand alone."""
-    return "; ".join(
-        [value if name in TOKEN_USES and is_letters(value) else f"{name} {value}".rstrip() for name, value in facts]
-    )
 
 
 def property_values(component: Component | None, properties: tuple[Property, ...]) -> dict[str, str]:
@@ -93,19 +83,40 @@ def _property_value(each: Property) -> str:
 
 def binding_facts(layer: Layer) -> Facts:
     for field, name in layer.bound_properties:
-        yield f"{field} from", quote(name)
+        yield f"{field}-from", quote(name)
+
+
+def optional_fact(hidden: Iterable[tuple[str, str]]) -> tuple[str, str]:
+    """From hidden layers' names, each with the property that shows it."""
+    phrases = (
+        quote(layer) if layer.lower() in name.lower() else f"{quote(layer)} if {quote(name)}" for layer, name in hidden
+    )
+    return "optional", ", ".join(dict.fromkeys(phrases))
 
 
 def detail_facts(layer: Layer, names: Names) -> Facts:
     """What only a few layers have."""
+    if layer.rotation or layer.flipped:
+        yield from _pose_facts(layer)
+    if layer.size_unknown:
+        yield "outline-size", ""
+    if layer.extras is not NO_EXTRAS:
+        yield from _extra_facts(layer.extras, names)
+    if layer.variables:
+        yield from styling.other_bindings(layer.variables, names)
+
+
+def _pose_facts(layer: Layer) -> Facts:
+    """A half turn and a flip from left to right have the same angle."""
+    is_half_turn = layer.rotation == 180
+    if layer.flipped and is_half_turn:
+        yield "flip-x", ""
+        return
     if layer.rotation:
-        yield "rotate", f"{number(layer.rotation, 1)}deg"
+        doubt = "" if not layer.flip_unknown else " or flip-x" if is_half_turn else " maybe mirrored"
+        yield "rotate", f"{number(layer.rotation, 1)}deg{doubt}"
     if layer.flipped:
         yield "flip-y", ""
-    if layer.size_unknown:
-        yield "outline size", ""
-    yield from _extra_facts(layer.extras, names)
-    yield from styling.other_bindings(layer.variables, names)
 
 
 def _extra_facts(extras: Extras, names: Names) -> Facts:
@@ -162,7 +173,7 @@ def is_unreadable(font: Font | None, fills: tuple[Paint, ...], *, stroked: bool)
     """Whether text in this style is too small or too faint for anyone to see."""
     if font is None:
         return False
-    inked = stroked or any(styling.strongest_alpha(paint) >= MIN_VISIBLE_OPACITY for paint in fills)
+    inked = stroked or max(map(styling.strongest_alpha, fills), default=0) >= MIN_VISIBLE_OPACITY
     return font.size < MIN_LEGIBLE_SIZE or not inked
 
 
@@ -174,8 +185,7 @@ def pieces_of(layer: Layer, text: Text, names: Names) -> tuple[Piece, ...]:
     pieces: list[Piece] = []
     line, at_line_start = 0, True
     for run in text.runs or (base,):
-        facts = dict.fromkeys(base_facts, "none") | _run_facts(run, layer, names)
-        style = join_facts((name, value) for name, value in facts.items() if base_facts.get(name) != value)
+        style = spell(differences(_run_facts(run, layer, names), base_facts))
         for stretch in run.characters.splitlines(keepends=True) if text.lists else [run.characters]:
             kind, level = text.lists[line] if at_line_start and line < len(text.lists) else ("", 0)
             if kind:
@@ -207,5 +217,5 @@ def _run_facts(run: Run, layer: Layer, names: Names) -> dict[str, str]:
     return facts
 
 
-def join_pieces(pieces: tuple[Piece, ...], style_name: Callable[[str], str] = str) -> str:
-    return " ".join([f"{piece}[{style_name(style)}]" if style else piece for piece, style in pieces])
+def join_pieces(pieces: tuple[Piece, ...]) -> str:
+    return " ".join([f"{piece}[{style}]" if style else piece for piece, style in pieces])

@@ -1,125 +1,116 @@
-"""Writes rows as lines, naming once the styling that repeats."""
+"""Lays rows out as lines, with each repeat as its differences from an earlier line."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from msgspec import Struct
 
-from figma_tools.design.facts import Piece, join_pieces
-from figma_tools.design.names import is_letters
-from figma_tools.design.repeats import Change, Repeats
-from figma_tools.design.rows import Row
+from figma_tools.design.brackets import Brackets, Groups
+from figma_tools.design.facts import Piece
+from figma_tools.design.repeats import Change, Repeats, change_cost, line_cost, outline_of
+from figma_tools.design.row import UNSEEN, Row
 
-ALWAYS_SPELLED_OUT = frozenset({"unseen", "hidden", "clipped away"})
+MAX_TEXTS_IN_ORDER = 8  # past that a reader loses count
+CHARS_PER_CHANGE = 16  # what a change's own line and mark cost, as characters of text
+
+# A text layer's wording. Where a copy lists its texts in order, each comes after its size and place if they changed.
+Wording = tuple[str, tuple[Piece, ...]]
 
 
 class Line(Struct):
     indent: int
     row: Row
-    lead: str | Change  # the row's kind, or the change that the line writes
+    lead: str  # the row's kind, "same" or "like"; empty for a change within a copy
+    refers_to: Row | None
     name: str
     id: str
     place: str
-    styles: tuple[str, ...] | None
-    text: tuple[Piece, ...]
-    is_copy: bool = False
+    styles: Groups
+    texts: tuple[Wording, ...]
 
 
-class Writer:
-    def __init__(self, roots: list[Row], letters: Iterator[str], *, abridged: bool) -> None:
+class Lines:
+    def __init__(self, roots: list[Row], brackets: Brackets, *, abridged: bool) -> None:
+        self._brackets = brackets
         self._abridged = abridged
-        self._copies = Repeats(roots).copies if abridged else {}
-        self._marked: set[Row] = set()
-        self._lines: list[list[Line]] = [[] for _ in roots]
-        for root, lines in zip(roots, self._lines, strict=True):
+        self._copies = Repeats(roots, brackets).copies if abridged else {}
+        self.by_root: list[list[Line]] = [[] for _ in roots]
+        for root, lines in zip(roots, self.by_root, strict=True):
             self._add(root, 0, lines)
-        every = [line for lines in self._lines for line in lines]
-        marked = (line.row for line in every if line.row in self._marked)
-        self._marks = {row: f"&{number}" for number, row in enumerate(marked, 1)}
-        self.shared = dict(zip(_worth_sharing(every), letters, strict=False))
-        self._brackets: dict[tuple[str, ...], str] = {}
-
-    def texts(self) -> list[str]:
-        return ["\n".join(map(self._write, lines)) for lines in self._lines]
 
     def _add(self, row: Row, indent: int, lines: list[Line]) -> None:
-        if change := self._copies.get(row):
-            self._add_change(change, indent, lines, is_copy=True)
-            return
         kind = f"within {row.kind}" if row.is_context else row.kind
-        lines.append(Line(indent, row, kind, row.name, row.id, row.size + row.at, row.styles or None, row.text))
+        texts = ((row.label and f"{row.label}=", row.text),) if row.text else ()
+        lines.append(Line(indent, row, kind, None, row.name, row.id, row.size + row.at, row.styles, texts))
         above = None
         for child in row.children:
-            if above and child not in self._copies and _is_alike(child, above):
-                lines.append(_differences(child, above, indent + 1, "same", is_copy=True))
+            if change := self._copies.get(child):
+                lines += self._copy(change, indent + 1)
+            elif above and self._is_alike(child, above):
+                lines.append(self._differences(child, above, indent + 1, "same", None))
             else:
                 self._add(child, indent + 1, lines)
-            above = child if self._abridged else None
+            above = child if self._abridged and not child.children else None
 
-    def _add_change(self, change: Change, indent: int, lines: list[Line], *, is_copy: bool) -> None:
-        self._marked.add(change.marked)
-        lines.append(_differences(change.row, change.original, indent, change, is_copy=is_copy))
-        for inner in change.inner:
-            self._add_change(inner, indent + 1, lines, is_copy=False)
+    def _is_alike(self, row: Row, above: Row) -> bool:
+        """Whether a line is shorter as its differences from the one above."""
+        if row.children or row.more or row.name != above.name or above.is_context:
+            return False
+        is_near = row.styles == above.styles or (row.size == above.size and row.size != "")
+        is_near = is_near and outline_of(row) == outline_of(above)
+        return is_near and change_cost(row, above, self._brackets) < line_cost(row)
 
-    def _write(self, line: Line) -> str:
-        lead, row = line.lead, line.row
-        if not isinstance(lead, str):
-            lead = f"like {self._marks[lead.marked]}" if line.is_copy else self._marks[lead.marked]
-        words = [" " * line.indent + lead]
-        if line.name:
-            words.append(line.name)
-        if line.id:
-            words.append(f"#{line.id}")
-        if line.place:
-            words.append(line.place)
-        if row.more:
-            words.append(f"+{row.more}")
-        if row in self._marks:
-            words.append(self._marks[row])
-        if line.styles is not None:
-            words.append(self._brackets.get(line.styles) or self._bracket(line.styles))
-        head = " ".join(words)
-        return f"{head}: {join_pieces(line.text, self._style_name)}" if line.text else head
+    def _copy(self, change: Change, indent: int) -> list[Line]:
+        line = self._differences(change.row, change.original, indent, "like", change.marked)
+        listed = _texts_in_order(change) if change.inner and not change.row.text else ()
+        line.texts = line.texts or listed
+        return [line, *self._inner(change, indent + 1, texts_listed=bool(listed))]
 
-    def _style_name(self, style: str) -> str:
-        return self.shared.get(style, style)
+    def _inner(self, outer: Change, indent: int, *, texts_listed: bool) -> Iterator[Line]:
+        for change in outer.inner:
+            line = self._differences(change.row, change.original, indent, "", change.marked)
+            if texts_listed and change.row.text:
+                line.place, line.texts = "", ()
+            inner = list(self._inner(change, indent + 1, texts_listed=texts_listed)) if change.inner else []
+            if inner or line.name or line.id or line.place or line.styles or line.texts:
+                yield line
+                yield from inner
 
-    def _bracket(self, styles: tuple[str, ...]) -> str:
-        written = [self._style_name(style) for style in styles]
-        names = " ".join(filter(is_letters, written))
-        spelled = [style for style in written if not is_letters(style)]
-        bracket = self._brackets[styles] = f"[{'; '.join([names, *spelled] if names else spelled)}]"
-        return bracket
+    def _differences(self, row: Row, twin: Row, indent: int, lead: str, marked: Row | None) -> Line:
+        keeps_id = row.more or row.art != twin.art or (lead and ";" not in row.id)
+        name = "" if row.name == twin.name else row.name or '""'
+        styles = self._brackets.changes(row.styles, twin.styles) if row.styles != twin.styles else ()
+        texts = (("", row.text),) if row.text != twin.text else ()
+        if texts and UNSEEN in row.styles and UNSEEN not in styles:  # the warning stays beside the words
+            styles += (UNSEEN,)
+        place = _place(row, twin, is_copy=bool(lead))
+        return Line(indent, row, lead, marked, name, row.id if keeps_id else "", place, styles, texts)
 
 
-def _is_alike(row: Row, above: Row) -> bool:
-    """Whether a line is shorter as its differences from the one above."""
-    if row.children or above.children or above.is_context or row.more or above.more or row.kind != above.kind:
-        return False
-    has_same_parts = (bool(row.text), bool(row.size)) == (bool(above.text), bool(above.size))
-    return has_same_parts and row.name == above.name and (row.styles == above.styles or row.size == above.size)
-
-
-def _differences(row: Row, twin: Row, indent: int, lead: str | Change, *, is_copy: bool) -> Line:
-    keeps_id = row.more or row.art != twin.art or (is_copy and ";" not in row.id)
-    size = row.size if row.size != twin.size else ""
-    # A copy always says where it is. A layer inside one stays where it was unless it says otherwise.
-    at = row.at or ("@0,0" if twin.at and row.is_placed else "")
+def _place(row: Row, twin: Row, *, is_copy: bool) -> str:
+    """A copy always says where it is. A layer inside one stays where it was unless it says otherwise."""
+    size = "" if row.size == twin.size else row.size or "auto"
     if not is_copy and row.at == twin.at:
-        at = ""
-    name = "" if row.name == twin.name else row.name or '""'
-    styles = row.styles if row.styles != twin.styles else None
-    text = row.text if row.text != twin.text else ()
-    return Line(indent, row, lead, name, row.id if keeps_id else "", size + at, styles, text, is_copy)
+        return size
+    return size + (row.at or ("@0,0" if twin.at and row.is_placed else ""))
 
 
-def _worth_sharing(lines: list[Line]) -> Iterator[str]:
-    uses = Counter([style for line in lines for style in line.styles or ()])
-    uses.update([style for line in lines for _, style in line.text if style])
-    # A definition costs about as much as 12 characters, and each use of its name as 2.
-    return (
-        style
-        for style, times in uses.items()
-        if times * (len(style) - 2) > len(style) + 12 and style not in ALWAYS_SPELLED_OUT
-    )
+def _texts_in_order(change: Change) -> tuple[Wording, ...]:
+    """All of a copy's texts, where that is shorter than a line for each that changes."""
+    pairs = _text_pairs(change.row, change.original, [])
+    if len(pairs) > MAX_TEXTS_IN_ORDER or any(UNSEEN in row.styles for row, _ in pairs):
+        return ()
+    texts, saved = [], 0
+    for row, twin in pairs:
+        place = _place(row, twin, is_copy=False)
+        texts.append((place and f"{place} ", row.text))
+        saved += CHARS_PER_CHANGE if row.text != twin.text else -sum(len(piece) + 4 for piece, _ in row.text)
+    return tuple(texts) if saved > 0 else ()
+
+
+def _text_pairs(row: Row, twin: Row, found: list[tuple[Row, Row]]) -> list[tuple[Row, Row]]:
+    for pair in zip(row.children, twin.children, strict=True):
+        if pair[0].text:
+            found.append(pair)
+        if pair[0].children:
+            _text_pairs(*pair, found)
+    return found

@@ -253,6 +253,7 @@ class Layer(Value, frozen=True):
     box: Box | None = None  # in the parent's coordinates, before the layer is turned about its centre
     rotation: float = 0
     flipped: bool = False  # top to bottom, before it is turned
+    flip_unknown: bool = False  # the vendor gave the angle, but not whether it is also flipped
     size_unknown: bool = False  # the turn hides the true size, so `box` is only the upright outline
     placement: Placement = PLAIN_PLACEMENT
     layout: Layout | None = None

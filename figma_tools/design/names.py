@@ -18,8 +18,8 @@ class NoVariables:
     reason: str
 
 
-NOT_ASKED = NoVariables("")  # the layers bind none
-NONE_DEFINED = NoVariables("no variables defined")
+NOT_ASKED = NoVariables("")  # the layers bind none, and have styles to list
+NONE_DEFINED = NoVariables("variables: none defined")
 NOT_SERVED = NoVariables("this plan or token doesn't get variables")
 READ_FAILED = NoVariables("the read of variables failed")
 
@@ -78,7 +78,7 @@ class TokenTable(Names):
 
     def _variable(self, variable_id: str) -> str:
         if variable_id not in self.variables.variables:
-            return "$?"
+            return "$"
         if variable_id not in self.used and self._has_room(len(self.used), variable_id):
             self.used[variable_id] = None
         return super()._variable(variable_id)
@@ -90,16 +90,21 @@ class TokenTable(Names):
 
     def section(self) -> str:
         if self.lists_variables:
-            return "\n".join(["Tokens, from variables:", *map(self._variable_line, self.used)])
+            return "\n".join(["Tokens from variables:", *map(self._variable_line, self.used)])
         if isinstance(self.source, NoVariables):
             reason = self.source.reason
         else:
-            reason = "none of the file's variables is used here" if self.source.variables else NONE_DEFINED.reason
+            reason = (
+                "the file has variables: design_tokens lists them" if self.source.variables else NONE_DEFINED.reason
+            )
         why = f" ({reason})" if reason else ""
         if not self.styles:
             return f"Tokens: none {'listed' if self.cut else 'named'}{why}."
-        lines = (f"{letters} {quote(name)}: {use} {value}" for (use, name), (letters, value) in self.styles.items())
-        return "\n".join([f"Tokens, from styles{why}:", *lines])
+        lines = [
+            f"{letters} {quote(name)}: {value if use == 'effect' else f'{use} {value}'}"
+            for (use, name), (letters, value) in self.styles.items()
+        ]
+        return "\n".join([f"Tokens from styles{why}:", *lines])
 
     def _variable_line(self, variable_id: str) -> str:
         variable = self.variables.variables[variable_id]
@@ -116,8 +121,8 @@ def _letters() -> Iterator[str]:
 
 
 def is_letters(value: str) -> bool:
-    """Whether a value is the short name of a token or a shared style."""
-    return value.isupper() and value.isalpha()
+    """Whether a value is nothing but short names of tokens or shared styles."""
+    return value.isupper() and value.replace(" ", "").isalpha()
 
 
 def translucent(color: Color) -> str:

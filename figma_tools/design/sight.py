@@ -49,9 +49,9 @@ class Sight(NamedTuple):
         look = layer.look
         if layer.hidden or self.opacity * look.opacity < MIN_VISIBLE_OPACITY:
             return True
-        if layer.bounds and self != EVERYTHING:
-            left, top, right, bottom, _ = self.within(layer.bounds)
-            if min(right - left, bottom - top) < MIN_LEGIBLE_BOX and self._cuts(layer.bounds):
+        if (bounds := layer.bounds) and self._cuts(bounds):
+            left, top, right, bottom, _ = self.within(bounds)
+            if min(right - left, bottom - top) < MIN_LEGIBLE_BOX:
                 return True
         stroked = look.stroke is not None
         if text.runs:
@@ -60,7 +60,8 @@ class Sight(NamedTuple):
 
     def _cuts(self, bounds: Box) -> bool:
         """Text overflows a box that is too small for it, so a small box alone hides nothing."""
-        return self.within(bounds)[:4] != EVERYTHING.within(bounds)[:4]
+        left, top, right, bottom, _ = self
+        return bounds.x < left or bounds.y < top or bounds.x + bounds.width > right or bounds.y + bounds.height > bottom
 
 
 EVERYTHING = Sight()

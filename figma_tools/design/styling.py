@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from figma_tools.design import css
-from figma_tools.design.css import number
+from figma_tools.design.css import number, tenths
 from figma_tools.design.model import (
     Blur,
     Cell,
@@ -55,11 +55,10 @@ def other_bindings(variables: Pairs, names: Names) -> Facts:
 
 
 def sizing_facts(placement: Placement) -> Facts:
-    horizontal, vertical = placement.horizontal, placement.vertical
-    if horizontal != vertical:
-        yield from ((f"{axis}-{size}", "") for axis, size in (("w", horizontal), ("h", vertical)) if size != "fixed")
-    elif horizontal != "fixed":
-        yield "hug" if horizontal == "hug" else f"wh-{horizontal}", ""
+    if placement.horizontal != "fixed":
+        yield "width", placement.horizontal
+    if placement.vertical != "fixed":
+        yield "height", placement.vertical
 
 
 def placement_facts(placement: Placement) -> Facts:
@@ -76,7 +75,7 @@ def placement_facts(placement: Placement) -> Facts:
     if placement.align_self:
         yield "align-self", placement.align_self
     if (placement.pin_x, placement.pin_y) != ("left", "top"):
-        yield "pin", " ".join(dict.fromkeys((placement.pin_x, placement.pin_y)))
+        yield "constraints", " ".join(dict.fromkeys((placement.pin_x, placement.pin_y)))
     if placement.on_scroll:
         yield "position", placement.on_scroll
     if placement.cell:
@@ -92,7 +91,7 @@ def _cell_facts(cell: Cell) -> Facts:
 
 
 def layout_facts(layout: Layout, variables: Pairs, names: Names) -> Facts:
-    yield layout.mode, ""
+    yield "layout", layout.mode
     if layout.mode == "grid":
         yield "columns", layout.columns
         yield "rows", layout.rows
@@ -101,13 +100,13 @@ def layout_facts(layout: Layout, variables: Pairs, names: Names) -> Facts:
     if layout.gap:
         yield (
             "column-gap" if layout.mode == "grid" else "gap",
-            names.bound(number(layout.gap), bound_to("gap", variables)),
+            names.bound(tenths(layout.gap), bound_to("gap", variables)),
         )
     if layout.cross_gap:
         name = "column-gap" if layout.mode == "column" else "row-gap"
-        yield name, names.bound(number(layout.cross_gap), bound_to("cross-gap", variables))
+        yield name, names.bound(tenths(layout.cross_gap), bound_to("cross-gap", variables))
     if any(layout.padding):
-        yield "padding", names.bound(css.sides(layout.padding), bound_to("padding", variables))
+        yield "padding", names.bound(css.sides(layout.padding, tenths), bound_to("padding", variables))
     if layout.justify != "start":
         yield "justify", layout.justify
     if layout.align != "start":
@@ -115,9 +114,9 @@ def layout_facts(layout: Layout, variables: Pairs, names: Names) -> Facts:
     if layout.spreads_lines:
         yield "align-content", "between"
     if layout.first_on_top:
-        yield "first on top", ""
+        yield "first-on-top", ""
     if layout.counts_strokes:
-        yield "strokes take space", ""
+        yield "strokes-take-space", ""
 
 
 def look_facts(look: Look, size: Point, variables: Pairs, names: Names) -> Facts:

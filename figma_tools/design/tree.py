@@ -39,15 +39,20 @@ def top_frames(layer: Layer) -> list[tuple[str, Layer]]:
     return found
 
 
-def binds_variables(layer: Layer) -> bool:
-    """Whether a description of the layer could name a variable, which decides if they are worth a request."""
-    looks, paints = set(), list[Paint]()
+def needs_variables(layer: Layer) -> bool:
+    """Whether a file's variables are worth a request: to name those bound here, or to say why no token is listed."""
+    looks, fonts, paints = set(), set(), list[Paint]()
     for part in walk(layer):
         if part.variables or part.extras.modes:
             return True
         looks.add(part.look)
         if part.text:
-            paints += [paint for run in part.text.runs for paint in run.fills]
+            fonts.add(part.text.font)
+            if part.text.runs:
+                paints += [paint for run in part.text.runs for paint in run.fills]
+    styles = [name for look in looks for name in (look.fill_style, look.stroke_style, look.effect_style)]
+    if not (any(styles) or any(font.style for font in fonts if font)):
+        return True
     paints += [paint for look in looks for paint in (*look.fills, *(look.stroke.paints if look.stroke else ()))]
     colors = [paint.color for paint in paints if isinstance(paint, Solid)]
     colors += [stop for paint in paints if isinstance(paint, Gradient) for _, stop in paint.stops]
@@ -55,8 +60,12 @@ def binds_variables(layer: Layer) -> bool:
     return any(color.variable for color in colors)
 
 
+def in_instance(layer: Layer) -> bool:
+    return ";" in layer.id
+
+
 def has_image(layer: Layer) -> bool:
-    return any(isinstance(paint, Image) for paint in layer.look.fills)
+    return Image in map(type, layer.look.fills)
 
 
 def is_straight(layer: Layer) -> bool:
@@ -72,7 +81,12 @@ def is_icon(layer: Layer) -> bool:
     """
     if layer.type in PATHS:
         return not (has_image(layer) or is_straight(layer))
-    if layer.type not in CONTAINERS or not 0 < layer.below <= MAX_ICON_LAYERS or _holds_icons(layer):
+    if layer.type not in CONTAINERS or not 0 < layer.below <= MAX_ICON_LAYERS:
+        return False
+    for child in layer.children:  # the quick answer for most containers
+        if child.text and not child.hidden:
+            return False
+    if _holds_icons(layer):
         return False
     # Straight strokes make a glyph, such as a menu's, only where they are small. Otherwise they are rules.
     has_path, is_small = False, layer.box is not None and max(layer.box.width, layer.box.height) <= MAX_STROKES_SIZE

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from aicoven.errors import Unreachable
 from figma_tools.design.model import Color, Value
 
 MAX_COMPOSED_ALIASES = 16
@@ -63,6 +64,10 @@ class Variable:
 class Variables:
     variables: Mapping[str, Variable] = field(default_factory=dict)
     collections: Mapping[str, Collection] = field(default_factory=dict)
+    # Where each alias ends, by modes, so that a long chain is followed once and not once for each of its links.
+    _ends: dict[tuple[str, tuple[str, ...]], Resolved] = field(
+        default_factory=dict, init=False, compare=False, repr=False
+    )
 
     def resolve(self, variable_id: str, *modes: str) -> Resolved:
         """The value at the end of the aliases. Each variable takes the first of `modes` it has, or its default."""
@@ -84,10 +89,14 @@ class Variables:
         visited = set(seen)
         while isinstance(value, Alias):
             if value.target in visited:
-                return Unresolved("cycle")
-            visited.add(value.target)
-            value = self._value(value.target, modes)
+                value = Unresolved("cycle")
+            else:
+                visited.add(value.target)
+                end = self._ends.get((value.target, modes))
+                value = self._value(value.target, modes) if end is None else end
         if not isinstance(value, Translucent):
+            if not seen:
+                self._ends.update({(link, modes): value for link in visited})
             return value
         if len(visited) > MAX_COMPOSED_ALIASES:
             return Unresolved("unreadable")
@@ -151,7 +160,13 @@ class _Reply(msgspec.Struct):
 
 
 def parse_variables(json: bytes) -> Variables:
-    meta = msgspec.json.decode(json, type=_Reply).meta
+    try:
+        return _variables(msgspec.json.decode(json, type=_Reply).meta)
+    except (msgspec.DecodeError, OverflowError, RecursionError):
+        raise Unreachable("Figma's answer was not a list of variables.") from None
+
+
+def _variables(meta: _Meta) -> Variables:
     members: dict[str, list[str]] = {}
     for key, entry in meta.variables.items():
         members.setdefault(entry.variable_collection_id, []).append(key)

@@ -8,7 +8,7 @@ from connections.models import Vendor
 from figma_tools.design.css import number
 from figma_tools.design.describe import Limits
 from figma_tools.design.quoting import quote
-from figma_tools.design.tree import PAGES, binds_variables, top_frames, walk
+from figma_tools.design.tree import PAGES, needs_variables, top_frames, walk
 from figma_tools.gate import Gate
 from figma_tools.gate.file import GatedFile
 from figma_tools.gate.rights import NotAllowed
@@ -49,10 +49,8 @@ def design_read(gate: Gate, args: DesignReadInput) -> ToolResult:
     if not file.link.node_id or snapshot.layer(depth).type in PAGES:
         return _ask_for_frame(snapshot, file.link, args, notes)
 
-    has_variables = snapshot.derive(
-        ("binds variables", depth), lambda: binds_variables(snapshot.layer(depth)), weight=1
-    )
-    tokens = read_tokens(file) if has_variables or file.link.vendor == Vendor.ZEPLIN else UNASKED
+    asks = snapshot.derive(("needs variables", depth), lambda: needs_variables(snapshot.layer(depth)), weight=1)
+    tokens = read_tokens(file) if asks or file.link.vendor == Vendor.ZEPLIN else UNASKED
     if tokens.warning and not snapshot.warning:
         notes.append(f"Of the variables: {tokens.warning}")
     if tokens.identity and snapshot.version != snapshot.current_version:

@@ -19,7 +19,9 @@ MAX_NEW_CHARS = 130
 MAX_PIECES = 4
 # What a fact means by its absence, where "none" would mislead.
 DEFAULTS = {"opacity": "1", "justify": "start", "align": "start", "text-align": "left", "valign": "top"}
-DEFAULTS |= dict.fromkeys(("padding", "gap", "row-gap", "column-gap", "radius", "rotate"), "0") | {"pin": "left top"}
+DEFAULTS |= dict.fromkeys(("padding", "gap", "row-gap", "column-gap", "radius", "rotate"), "0") | {
+    "constraints": "left top"
+}
 
 
 class Edit(NamedTuple):

@@ -62,12 +62,15 @@ def _connector(node: AnyNode) -> Connector:
 
 
 def _interactions(node: AnyNode) -> Iterator[Interaction]:
-    for interaction in node.interactions:
+    links = [(each, action) for each in node.interactions for action in each.get("actions") or () if action]
+    for interaction, action in links:
+        target = action.get("destinationId") or action.get("url") or action.get("variableId") or ""
+        # Recorded replies leave some destinations blank, yet give them in the older field.
+        if not target and action["type"] == "NODE" and len(links) == 1:
+            target = node.transition_node_id or ""
+        kind = keyword(action.get("navigation") or action["type"])
         trigger = _trigger(interaction.get("trigger") or {})
-        for action in filter(None, interaction.get("actions") or ()):
-            target = action.get("destinationId") or action.get("url") or action.get("variableId") or ""
-            kind = keyword(action.get("navigation") or action["type"])
-            yield Interaction(trigger, kind, str(target), _transition(action.get("transition")))
+        yield Interaction(trigger, kind, str(target), _transition(action.get("transition")))
     # Older files give only where a link leads, without what sets it off.
     if node.transition_node_id and not node.interactions:
         duration = f"{node.transition_duration:.0f}ms" if node.transition_duration else ""

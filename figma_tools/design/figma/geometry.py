@@ -4,7 +4,9 @@ import math
 from operator import attrgetter
 from typing import NamedTuple
 
-from figma_tools.design.figma.wire import AnyNode, keyword
+from msgspec import Raw
+
+from figma_tools.design.figma.wire import AnyNode, decode_node, keyword
 from figma_tools.design.model import Box, Cell, Layout, Placement
 
 MODES = {"HORIZONTAL": "row", "VERTICAL": "column"}
@@ -40,17 +42,20 @@ class Pose(NamedTuple):
     box: Box
     rotation: float
     flipped: bool
+    flip_unknown: bool
     size_unknown: bool
     inside: Space
 
 
 def turned_pose(node: AnyNode, bounds: Box, parent: Space) -> Pose:
     """Figma gives the upright outline of a turned layer. A builder needs its own size, and the angle."""
-    angle, flipped = node.rotation, False
+    angle, flipped = node.rotation, None
     if node.relative_transform:
         (a, b, _), (c, d, _) = node.relative_transform
         angle, flipped = math.atan2(c, a), a * d < b * c
     turn = parent.turn + (-angle if parent.mirrored else angle)
+    if flipped is None and (is_upside_down := _is_upside_down(node, bounds, turn)) is not None:
+        flipped = is_upside_down != ((math.cos(turn) < 0) != parent.mirrored)
     size = (node.size.x, node.size.y) if node.size else _true_size(bounds, turn, is_line=node.type == "LINE")
     width, height = size or (bounds.width, bounds.height)
 
@@ -58,11 +63,30 @@ def turned_pose(node: AnyNode, bounds: Box, parent: Space) -> Pose:
     x, y = _rotate(centre_x - parent.x, centre_y - parent.y, -parent.turn)
     box = Box(x - width / 2, (-y if parent.mirrored else y) - height / 2, width, height)
 
-    mirrored = parent.mirrored != flipped
+    mirrored = parent.mirrored != bool(flipped)
     half_x, half_y = _rotate(width / 2, -height / 2 if mirrored else height / 2, turn)
     degrees = round(math.degrees(math.remainder(angle, math.tau)), 2)
     inside = Space(centre_x - half_x, centre_y - half_y, turn, mirrored)
-    return Pose(box, 180 if degrees == -180 else degrees, flipped, size is None, inside)
+    flip_unknown = flipped is None and degrees != 0
+    return Pose(box, 180 if degrees == -180 else degrees, bool(flipped), flip_unknown, size is None, inside)
+
+
+def _is_upside_down(node: AnyNode, bounds: Box, turn: float) -> bool | None:
+    """Whether a level layer's top is at its bottom on the page, where its auto layout shows it.
+
+    Without paths Figma gives only the angle, which a layer shares with its mirror image.
+    """
+    if node.layout_mode not in MODES or abs(math.sin(turn)) > 1e-3:
+        return None
+    layout = layout_of(node)
+    children = (decode_node(child, whole=False) if isinstance(child, Raw) else child for child in node.children)
+    first = next((child for child in children if child.visible and child.layout_positioning != "ABSOLUTE"), None)
+    starts_at_top = layout.align == "start" if layout.mode == "row" else layout.justify in ("start", "between")
+    if not (starts_at_top and first and (box := first.absolute_bounding_box)):
+        return None
+    margins = box.y - bounds.y, bounds.y + bounds.height - box.y - box.height
+    at_top, at_bottom = (abs(margin - layout.padding[0]) < 0.1 for margin in margins)
+    return None if at_top == at_bottom else at_bottom
 
 
 def _rotate(x: float, y: float, angle: float) -> tuple[float, float]:

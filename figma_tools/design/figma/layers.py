@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import msgspec
 from msgspec import Raw
 from msgspec.structs import replace
 
@@ -18,14 +17,28 @@ from figma_tools.design.figma.geometry import (
     placement_of,
     turned_pose,
 )
-from figma_tools.design.figma.paints import look_fields, look_of
-from figma_tools.design.figma.text import UNSTYLED, lift_only_run, text_of, text_style_of
+from figma_tools.design.figma.paints import Looks, look_fields
+from figma_tools.design.figma.text import UNSTYLED, lift_main_run, text_of, text_style_of
 from figma_tools.design.figma.wire import ODD_VALUE, AnyNode, Stub, decode_node, decode_stub, loads
-from figma_tools.design.model import NO_EXTRAS, PLAIN_LOOK, Box, Layer, Layout, Look, Placement, Text
-from figma_tools.design.tree import DRAWING, MAX_ICON_LAYERS, PATHS
+from figma_tools.design.model import (
+    NO_EXTRAS,
+    PLAIN_LOOK,
+    Box,
+    Extras,
+    Layer,
+    Layout,
+    Look,
+    Placement,
+    Solid,
+    Stroke,
+    Text,
+)
+from figma_tools.design.tree import DRAWING, MAX_ICON_LAYERS, PATHS, PLAIN_SHAPES
 
 MAX_NESTING = 200
 MAX_PLAIN_PARTS = 12  # a few boxes and circles may belong to an icon whose paths lie beside them
+MAX_BRANCH_BYTES = 4_000_000
+MAX_SPLIT_LEVELS = 16  # each split reads the bytes below it once more
 
 T = TypeVar("T")
 
@@ -37,9 +50,24 @@ def parse_layer(json: bytes | Raw, catalog: Catalog, *, depth: int | None = None
     they are built whole, because an icon's line needs its colours.
     """
     try:
-        return _Reader(catalog).layer(decode_node(json, whole=depth is None), Space(), "NONE", 0, depth)
+        return _Reader(catalog).layer(_decode(json, 0, depth), Space(), "NONE", 0, depth)
     except RecursionError as error:
         raise _too_deep() from error
+
+
+def _decode(json: bytes | Raw, level: int, depth: int | None) -> AnyNode:
+    """A decoded node is several times the size of its layer, so a large tree is decoded one branch at a time."""
+    is_large = len(json) > MAX_BRANCH_BYTES and level < MAX_SPLIT_LEVELS
+    return decode_node(json, whole=depth is None and not is_large)
+
+
+def _is_symmetric(node: AnyNode, box: Box | None, look: Look, extras: Extras) -> bool:
+    """Whether its mirror image would look the same."""
+    if box and box.height < 0.01 and not node.children:
+        return True
+    stroke = look.stroke or Stroke(())
+    is_even = len(set(look.radii)) == len(set(stroke.widths)) == 1 and not extras.shape
+    return node.type in PLAIN_SHAPES and is_even and all(type(paint) is Solid for paint in look.fills + stroke.paints)
 
 
 def _too_deep() -> TooLarge:
@@ -51,6 +79,7 @@ class _Reader:
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
+        self.read_look = Looks(catalog).of
         self.looks: dict[object, Look] = {}
         self.layouts: dict[object, Layout] = {}
         self.placements: dict[object, Placement] = {}
@@ -58,9 +87,9 @@ class _Reader:
 
     def layer(self, node: AnyNode, space: Space, parent_mode: str, level: int, depth: int | None) -> Layer:
         bounds = node.absolute_bounding_box
-        box, rotation, flipped, size_unknown, inside = None, 0.0, False, False, space
+        box, rotation, flipped, flip_unknown, size_unknown, inside = None, 0.0, False, False, False, space
         if bounds and (node.rotation or space.turn or space.mirrored or node.relative_transform):
-            box, rotation, flipped, size_unknown, inside = turned_pose(node, bounds, space)
+            box, rotation, flipped, flip_unknown, size_unknown, inside = turned_pose(node, bounds, space)
         elif bounds:
             box = Box(bounds.x - space.x, bounds.y - space.y, bounds.width, bounds.height)
             inside = Space(bounds.x, bounds.y) if node.children else space
@@ -72,8 +101,8 @@ class _Reader:
 
         look = self._look(node)
         text, resize = (None, "") if node.characters is None else self._text(node, look)
-        if text and len(text.runs) == 1:
-            text, look = lift_only_run(text, look)
+        if text and text.runs:
+            text, look = lift_main_run(text, look)
         properties = node.component_properties or node.component_property_definitions
         references, variables = node.component_property_references, node.bound_variables
         extras = _tolerant(node, "details", NO_EXTRAS, extras_of, node) if any(extra_fields(node)) else NO_EXTRAS
@@ -86,6 +115,7 @@ class _Reader:
             box,
             rotation,
             flipped,
+            flip_unknown and not _is_symmetric(node, box, look, extras),
             size_unknown,
             self._placement(node, parent_mode, resize),
             None if node.layout_mode == "NONE" else self._layout(node),
@@ -115,14 +145,13 @@ class _Reader:
             if visible > most or not types <= DRAWING:
                 return (), visible, hidden
             depth = None
-        if isinstance(nodes[0], msgspec.Raw):
-            nodes = tuple(decode_node(child, whole=depth is None) for child in nodes)
-        return tuple([self.layer(child, inside, node.layout_mode, level + 1, depth) for child in nodes]), 0, 0
+        decoded = (_decode(child, level + 1, depth) for child in nodes) if isinstance(nodes[0], Raw) else nodes
+        return tuple([self.layer(child, inside, node.layout_mode, level + 1, depth) for child in decoded]), 0, 0
 
     def _look(self, node: AnyNode) -> Look:
         key = (b"|".join((node.fills, node.strokes, node.effects, node.styles)), look_fields(node))
         if (look := self.looks.get(key)) is None:
-            look = _tolerant(node, "paints", PLAIN_LOOK, look_of, node, self.catalog)
+            look = _tolerant(node, "paints", PLAIN_LOOK, self.read_look, node)
             if not node.unread:
                 self.looks[key] = look
         return look

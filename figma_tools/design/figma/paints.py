@@ -1,12 +1,14 @@
 """Fills, strokes and effects."""
 
 import math
+from functools import cache
 from operator import attrgetter
 from typing import Any
 
 from figma_tools.design.figma.catalog import Catalog
 from figma_tools.design.figma.wire import ODD_VALUE, AnyNode, keyword, loads
 from figma_tools.design.model import (
+    NO_SIDES,
     Blur,
     Box,
     Color,
@@ -23,39 +25,50 @@ from figma_tools.design.model import (
 )
 
 FITS = {"FILL": "cover", "FIT": "contain"}
+STYLE_USES = ("fill", "stroke", "effect")
 SCROLLS = {"HORIZONTAL_SCROLLING": "x", "VERTICAL_SCROLLING": "y", "HORIZONTAL_AND_VERTICAL_SCROLLING": "xy"}
 
-# With the bytes of fills, strokes, effects and styles, everything that `look_of` reads.
+# With the bytes of fills, strokes, effects and styles, everything that `Looks.of` reads.
 look_fields = attrgetter(
     *("stroke_weight", "individual_stroke_weights", "stroke_align", "stroke_dashes", "stroke_cap", "stroke_join"),
     *("corner_radius", "rectangle_corner_radii", "corner_smoothing", "opacity", "blend_mode", "clips_content"),
-    *("overflow_direction", "is_mask", "mask_type"),
+    *("overflow_direction", "is_mask", "mask_type", "type"),
 )
 
 
-def look_of(node: AnyNode, catalog: Catalog) -> Look:
-    radius = node.corner_radius
-    return Look(
-        fills=paints_of(loads(node.fills)),
-        stroke=_stroke(node),
-        radii=node.rectangle_corner_radii or (radius, radius, radius, radius),
-        smoothing=node.corner_smoothing,
-        effects=tuple(filter(None, map(_effect, _shown(loads(node.effects))))),
-        opacity=node.opacity,
-        blend=_blend(node.blend_mode),
-        clips=node.clips_content,
-        scrolls=SCROLLS.get(node.overflow_direction, ""),
-        mask=keyword(node.mask_type) if node.is_mask else "",
-        fill_style=style_name(node, catalog, "fill"),
-        stroke_style=style_name(node, catalog, "stroke"),
-        effect_style=style_name(node, catalog, "effect"),
-    )
+class Looks:
+    """Decodes each distinct list of paints, effects or styles once, since the parts repeat more than whole looks."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._paints = cache(lambda json: paints_of(loads(json)))
+        self._effects = cache(lambda json: tuple(filter(None, map(_effect, _shown(loads(json))))))
+        self._styles = cache(lambda json: [style_name(loads(json), catalog, use) for use in STYLE_USES])
+
+    def of(self, node: AnyNode) -> Look:
+        radius = node.corner_radius
+        radii = node.rectangle_corner_radii or (radius, radius, radius, radius)
+        fill_style, stroke_style, effect_style = self._styles(bytes(node.styles))
+        strokes = self._paints(bytes(node.strokes))
+        return Look(
+            fills=self._paints(bytes(node.fills)),
+            stroke=_stroke(node, strokes) if strokes else None,
+            radii=NO_SIDES if node.type == "GROUP" else radii,  # a group only reports what its children have
+            smoothing=node.corner_smoothing,
+            effects=self._effects(bytes(node.effects)),
+            opacity=node.opacity,
+            blend=_blend(node.blend_mode),
+            clips=node.clips_content,
+            scrolls=SCROLLS.get(node.overflow_direction, ""),
+            mask=keyword(node.mask_type) if node.is_mask else "",
+            fill_style=fill_style,
+            stroke_style=stroke_style,
+            effect_style=effect_style,
+        )
 
 
-def style_name(node: AnyNode, catalog: Catalog, use: str) -> str:
+def style_name(styles: Any, catalog: Catalog, use: str) -> str:
     """Figma writes `fill` on shapes and `fills` on frames."""
-    styles = loads(node.styles) or {}
-    return catalog.styles.get(styles.get(use) or styles.get(f"{use}s") or "", "")
+    return catalog.styles.get(styles.get(use) or styles.get(f"{use}s") or "", "") if styles else ""
 
 
 def paints_of(entries: Any) -> tuple[Paint, ...]:
@@ -66,11 +79,10 @@ def _shown(entries: Any) -> list[dict[str, Any]]:
     return [entry for entry in entries or () if entry and entry.get("visible") is not False]
 
 
-def _stroke(node: AnyNode) -> Stroke | None:
-    paints = paints_of(loads(node.strokes))
+def _stroke(node: AnyNode, paints: tuple[Paint, ...]) -> Stroke | None:
     weight, each = node.stroke_weight, node.individual_stroke_weights
     widths = (each.top, each.right, each.bottom, each.left) if each else (weight, weight, weight, weight)
-    if not paints or not any(widths):
+    if not any(widths):
         return None
     return Stroke(
         paints=paints,

@@ -1,7 +1,7 @@
 """Characters, fonts and runs."""
 
 import re
-from itertools import groupby
+from itertools import accumulate, chain, groupby, islice, repeat
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -44,7 +44,7 @@ def text_style_of(node: AnyNode, catalog: Catalog) -> TextStyle:
     truncates = style.get("textTruncation") == "ENDING" or resize == "TRUNCATE"
     blank = Text(
         characters="",
-        font=_font(style, style_name(node, catalog, "text")),
+        font=_font(style, style_name(loads(node.styles), catalog, "text")),
         align=keyword(style.get("textAlignHorizontal") or "LEFT").replace("justified", "justify"),
         vertical_align=keyword(style.get("textAlignVertical") or "TOP"),
         truncates=truncates,
@@ -57,7 +57,7 @@ def text_style_of(node: AnyNode, catalog: Catalog) -> TextStyle:
 
 def text_of(node: AnyNode, style: TextStyle, look: Look, catalog: Catalog) -> Text:
     characters = node.characters or ""
-    text = replace(style.blank, characters=LINE_BREAK.sub("\n", characters))
+    text = replace(style.blank, characters=characters if characters.isprintable() else LINE_BREAK.sub("\n", characters))
     if text.font and (style.link or any(node.character_style_overrides)):
         base = Run("", text.font, look.fills, style.link, look.fill_style)
         text = replace(text, runs=_runs(node, style, base, catalog))
@@ -66,10 +66,12 @@ def text_of(node: AnyNode, style: TextStyle, look: Look, catalog: Catalog) -> Te
     return text
 
 
-def lift_only_run(text: Text, look: Look) -> tuple[Text, Look]:
-    """An override of every character is the layer's real style."""
-    run = text.runs[0]
-    lifted = replace(text, font=run.font, runs=text.runs if run.link else ())
+def lift_main_run(text: Text, look: Look) -> tuple[Text, Look]:
+    """Where every character is overridden, the style that covers most of them is the layer's real one."""
+    if any(run.font == text.font and run.fills == look.fills for run in text.runs) and len(text.runs) > 1:
+        return text, look
+    run = max(text.runs, key=lambda run: len(run.characters))
+    lifted = replace(text, font=run.font, runs=text.runs if run.link or len(text.runs) > 1 else ())
     return lifted, replace(look, fills=run.fills, fill_style=run.fill_style)
 
 
@@ -109,14 +111,18 @@ def _link(style: dict[str, Any]) -> str:
 def _runs(node: AnyNode, style: TextStyle, base: Run, catalog: Catalog) -> tuple[Run, ...]:
     table, keys = loads(node.style_override_table) or {}, node.character_style_overrides
     styles = {key: _overridden(base, style, table.get(str(key)) or {}, catalog) for key in {0, *keys}}
-    styled, unit = [], 0
-    for character in node.characters or "":
-        styled.append((styles[keys[unit] if unit < len(keys) else 0], character))
-        unit += 2 if character > "\uffff" else 1  # the overrides are indexed by UTF-16 units
-    return tuple(
-        replace(run, characters=LINE_BREAK.sub("\n", "".join(character for _, character in stretch)))
-        for run, stretch in groupby(styled, key=lambda pair: pair[0])
-    )
+    characters = node.characters or ""
+    if not characters.isascii():  # the overrides are indexed by UTF-16 units
+        units = accumulate((2 if character > "\uffff" else 1 for character in characters), initial=0)
+        keys = tuple(keys[unit] for unit in units if unit < len(keys))
+    stretches: list[tuple[Run, str]] = []
+    start = 0
+    for key, alike in groupby(islice(chain(keys, repeat(0)), len(characters))):
+        end = start + len(list(alike))
+        before = stretches.pop()[1] if stretches and stretches[-1][0] == styles[key] else ""
+        stretches.append((styles[key], before + characters[start:end]))
+        start = end
+    return tuple(replace(run, characters=LINE_BREAK.sub("\n", words)) for run, words in stretches)
 
 
 def _overridden(base: Run, style: TextStyle, override: dict[str, Any], catalog: Catalog) -> Run:

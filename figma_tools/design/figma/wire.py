@@ -3,7 +3,7 @@
 Nested values stay as bytes: a design repeats the same few fills and fonts, so each distinct one is decoded once.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Generic, TypeVar, get_type_hints
 
 import msgspec
@@ -204,10 +204,11 @@ def _field_decoders() -> dict[str, msgspec.json.Decoder[Any]]:
     return {encoded: msgspec.json.Decoder(types[name]) for name, encoded in names}
 
 
-def loads(json: Raw) -> Any:
+def loads(json: bytes | Raw) -> Any:
     return msgspec.json.decode(json) if json else None
 
 
+@lru_cache(maxsize=1024)
 def keyword(constant: str) -> str:
     """COLOR_BURN as color-burn."""
     return constant.lower().replace("_", "-")

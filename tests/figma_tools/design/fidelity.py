@@ -5,11 +5,12 @@ import re
 import msgspec
 from msgspec.structs import replace
 
+from figma_tools.design.components import NODE_ID
 from figma_tools.design.css import visible_paints
 from figma_tools.design.model import Color, Gradient, Image, Solid
 from figma_tools.design.rows import AUTOMATIC_NAME
 from figma_tools.design.tree import is_icon, walk
-from tests.figma_tools.design.reader import Reader, color, numbers, placement, sides
+from tests.figma_tools.design.reader import Reader, color, numbers, placement, sides, with_changes
 
 KINDS = {
     "box": {"RECTANGLE"},
@@ -25,7 +26,9 @@ def same(read, true, tolerance=0.0051):
     if isinstance(true, Color):
         return read.rgb == true.rgb and same(read.alpha, true.alpha)
     if isinstance(true, msgspec.Struct):
-        return type(read) is type(true) and same(msgspec.structs.astuple(read), msgspec.structs.astuple(true))
+        return type(read) is type(true) and same(
+            msgspec.structs.astuple(read), msgspec.structs.astuple(true), tolerance
+        )
     if isinstance(true, tuple | list):
         return len(read) == len(true) and all(same(*pair, tolerance) for pair in zip(read, true, strict=True))
     if isinstance(true, float | int) and read is not None:
@@ -74,6 +77,7 @@ def _identity(reader, read, layer):
         for each in layer.properties
         if each.kind != "slot"
     }
+    true |= {each.name: "?" for each in layer.properties if each.kind == "swap" and NODE_ID.fullmatch(each.value)}
     assert true.items() <= reader.properties_of(read).items()
 
 
@@ -83,16 +87,19 @@ def _geometry(reader, read, layer, parent, is_art):
         if parent and (not parent.layout or layer.placement.absolute):
             assert same(read.at or (0, 0), (box.x, box.y), 0.051)
             assert read.at or not parent.layout
-    assert same(numbers(read.facts.get("rotate", "0"))[0], layer.rotation, 0.051)
-    assert ("flip-y" in read.facts, "outline size" in read.facts) == (layer.flipped, layer.size_unknown)
+    facts = read.facts | ({"rotate": "180", "flip-y": ""} if "flip-x" in read.facts else {})
+    angle, _, doubt = facts.get("rotate", "0").partition("deg")
+    assert same(float(angle), layer.rotation, 0.051)
+    assert ("flip-y" in facts, bool(doubt)) == (layer.flipped, layer.flip_unknown)
+    assert ("outline-size" in facts) == layer.size_unknown
     assert same(placement(read.facts), layer.placement)
-    assert is_art or same(reader.layout(read.facts), layer.layout)
+    assert is_art or same(reader.layout(read.facts), layer.layout, 0.051)
 
 
 def _paints(reader, text, stack, style):
     value, name = reader.styled(text)
     assert name == (style if stack else "")
-    written = value.split(" over ") if value not in ("", "none") else []
+    written = value.split(" over ") if value else []
     for each, paint in zip(written, visible_paints(stack), strict=True):
         if isinstance(paint, Solid):
             assert same(color(each), paint.color)
@@ -111,7 +118,7 @@ def _look(reader, facts, look, is_art):
     _paints(reader, facts.get("fill", ""), look.fills, look.fill_style)
     assert ("stroke" in facts) == bool(look.stroke)
     if stroke := look.stroke:
-        pattern = r"([\d. ]+) (.*?)(?: (center|outside))?(?: dash\((.*)\))?(?: cap (\S+))?(?: join (\S+))?(?: \$\S+)*"
+        pattern = r"([\d. ]+) (.*?)(?: (center|outside))?(?: dash\((.*)\))?(?: cap (\S+))?(?: join (\S+))?(?: \$\S*)*"
         widths, paints, align, dashes, cap, join = re.fullmatch(pattern, facts["stroke"]).groups("")
         _paints(reader, paints, stroke.paints, look.stroke_style)
         assert same((sides(widths), align or "inside", numbers(dashes), cap, join), msgspec.structs.astuple(stroke)[1:])
@@ -145,9 +152,9 @@ def _text(reader, read, layer):
     if text.runs and not text.lists:
         for (characters, own), run in zip(read.pieces, text.runs, strict=True):
             assert characters == run.characters
-            assert same(reader.font(facts | own), run.font)
-            assert reader.string(own.get("link", "")).removeprefix("#") == run.link
-            _paints(reader, (facts | own).get("fill", ""), run.fills, run.fill_style)
+            assert same(reader.font(with_changes(facts, own)), run.font)
+            assert reader.string(own.get("link") or "").removeprefix("#") == run.link
+            _paints(reader, with_changes(facts, own).get("fill", ""), run.fills, run.fill_style)
 
 
 def _icon_colors(read, layer):

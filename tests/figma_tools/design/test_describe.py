@@ -82,11 +82,52 @@ def card(title, x):
 
 def test_a_repeated_subtree_is_written_as_its_differences():
     lines = described(frame(card("One", 0), card("Two", 100))).frames[0].lines
-    assert lines.endswith(' like &1 @100,0\n  &2: "Two"')
+    assert lines.endswith(' like &1 @100,0: "Two", "Details"')
+
+
+def test_a_copy_gives_only_the_facts_that_differ():
+    plain, picked = card("One", 0), card("One", 100) | {"fills": [], "cornerRadius": 4}
+    assert described(frame(plain, picked)).frames[0].lines.endswith(" like &1 @100,0 [radius 4; no fill]")
+
+
+def test_a_long_wording_is_given_once_unless_it_is_unseen():
+    words = "Placeholder copy that fills three cards of this screen."
+    seen = described(frame(*(text(words, {"fontSize": size}, name=str(size), box=(0, 0, 9, 9)) for size in (9, 12))))
+    assert seen.text.count(words) == 1
+    assert [child.text for child in Reader(seen.text).root.children] == [words, words]
+    assert described(frame(text(words, opacity=0), frame(text(words)))).text.count(words) == 2
+
+
+def test_an_unseen_text_in_a_copy_keeps_its_warning():
+    cards = [card(title, x) for title, x in (("One", 0), ("Two", 100))]
+    for each in cards:
+        each["children"][0]["opacity"] = 0
+    assert described(frame(*cards)).frames[0].lines.endswith('[unseen]: "Two"')
+
+
+def button(words, x):
+    label = text(words, box=(x, 0, 50, 20), componentPropertyReferences={"characters": "Label#1:0"})
+    properties = {"Label#1:0": {"type": "TEXT", "value": words}, "Icon#1:1": {"type": "INSTANCE_SWAP", "value": "7:7"}}
+    return instance("c:1", label, name="Button", box=(x, 0, 90, 40), componentProperties=properties)
+
+
+def test_a_text_property_is_stated_once_on_the_text_that_shows_it():
+    description = described(frame(button("Save", 0), button("Cancel", 100)), **TABLES)
+    assert ': Label="Save"' in description.text
+    assert (description.text.count("Save"), description.text.count("Cancel")) == (1, 1)
+    reader = Reader(description.text)
+    assert [reader.properties_of(child)["Label"] for child in reader.root.children] == ["Save", "Cancel"]
+
+
+def test_components_whose_names_were_not_served_are_said_to_be_unnamed():
+    description = described(frame(button("Save", 0)))
+    assert description.components.endswith('unnamed "Button" Label=* Icon=?')
+    assert "unnamed: " in description.legend
+    assert "?: name not served" in description.legend
 
 
 def test_a_copy_in_the_corner_does_not_seem_to_keep_its_originals_place():
-    assert " like &1 @0,0\n" in described(frame(card("One", 100), card("Two", 0))).text
+    assert " like &1 @0,0:" in described(frame(card("One", 100), card("Two", 0))).text
 
 
 def test_two_paths_that_only_look_alike_each_have_an_id():
@@ -103,7 +144,7 @@ def test_every_sign_in_a_description_is_in_its_legend():
     for _, root in recorded_frames():
         key, body = describe([root], NOT_SERVED).text.split("\n", 1)
         ours = STRING.sub("", body)
-        for sign in ("@", "&", "+", "$", "->", "<", "hug", "-fill", "pin", "same", "like", "unseen", "mask", " of "):
+        for sign in ("@", "&", "+", "$", "->", "<", "same", "like", "unseen", "mask", " of "):
             assert (sign in ours) == (sign in key.replace(" of ", " ").replace("of:", " of ")), (root.id, sign)
 
 

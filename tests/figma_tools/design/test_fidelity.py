@@ -36,7 +36,7 @@ def test_a_whole_recording_can_be_rebuilt_and_has_no_unreadable_field(name):
         ("100x100", "100x101"),
         ("@5,", "@6,"),
         ("16px", "17px"),
-        ("; radius 4", ""),
+        (" radius 4", ""),
         ("Hi", "Ho"),
     ],
 )

@@ -7,7 +7,7 @@ from figma_tools.design.describe import describe
 from figma_tools.design.facts import facts_of
 from figma_tools.design.figma import MAX_NESTING, Catalog, parse_layer
 from figma_tools.design.figma.wire import Node
-from figma_tools.design.tree import binds_variables, top_frames
+from figma_tools.design.tree import needs_variables, top_frames
 from tests.figma_tools.design.nodes import alias, frame, layer_of, line_of, node, solid, text
 
 
@@ -65,9 +65,23 @@ def test_top_frames_include_those_in_sections_and_no_hidden_one():
 
 
 def test_variables_are_noticed_on_a_layer_or_in_a_paint():
-    assert binds_variables(layer_of(frame(frame(boundVariables={"itemSpacing": alias("v")}))))
-    assert binds_variables(layer_of(frame(frame(strokes=[solid("000000", boundVariables={"color": alias("v")})]))))
-    assert not binds_variables(layer_of(frame(text("Plain"))))
+    styled, styles = {"fills": [solid("FFFFFF")], "styles": {"fills": "s"}}, {"s": {"name": "Paper"}}
+    assert needs_variables(layer_of(frame(frame(boundVariables={"itemSpacing": alias("v")}), **styled), styles=styles))
+    assert needs_variables(
+        layer_of(frame(frame(strokes=[solid("000000", boundVariables={"color": alias("v")})]), **styled), styles=styles)
+    )
+
+
+def test_without_bindings_variables_are_needed_only_where_no_style_is_listed():
+    assert needs_variables(layer_of(frame(text("Plain"))))
+    assert not needs_variables(layer_of(frame(text("Styled", styles={"text": "s"})), styles={"s": {"name": "Body"}}))
+
+
+def test_a_tree_decoded_one_branch_at_a_time_gives_the_same_layers(monkeypatch):
+    tree = frame(frame(text("a"), frame(text("b"), box=(5, 5, 9, 9))), text("c"))
+    whole = layer_of(tree)
+    monkeypatch.setattr("figma_tools.design.figma.layers.MAX_BRANCH_BYTES", 10)
+    assert layer_of(tree) == whole
 
 
 def test_facts_differ_in_just_what_was_edited():

@@ -2,7 +2,9 @@ import math
 
 import pytest
 
+from figma_tools.design.describe import Limits
 from tests.figma_tools.design.nodes import described, frame, line_of, node, text
+from tests.figma_tools.design.reader import Reader
 
 
 def turned(width, height, degrees, centre=(200, 200)):
@@ -19,7 +21,7 @@ def test_a_turned_box_has_its_own_size_and_the_angle(degrees):
 
 
 def test_at_45_degrees_the_size_is_said_to_be_the_outline():
-    assert "[rotate 45deg; outline size]" in line_of(node("RECTANGLE", box=turned(10, 30, 45), rotation=math.pi / 4))
+    assert "[rotate 45deg; outline-size]" in line_of(node("RECTANGLE", box=turned(10, 30, 45), rotation=math.pi / 4))
 
 
 def test_a_child_of_a_turned_frame_is_placed_in_that_frame():
@@ -29,7 +31,51 @@ def test_a_child_of_a_turned_frame_is_placed_in_that_frame():
 
 def test_a_mirrored_layer_says_so():
     box = node("RECTANGLE", relativeTransform=[[-1, 0, 100], [0, 1, 0]], size={"x": 100, "y": 100})
-    assert line_of(box) == "box 100x100 [rotate 180deg; flip-y]"
+    assert line_of(box) == "box 100x100 [flip-x]"
+
+
+@pytest.mark.parametrize(
+    ("degrees", "written"), [(180, "rotate 180deg or flip-x"), (90, "rotate 90deg maybe mirrored")]
+)
+def test_without_paths_a_turn_is_not_passed_off_as_certain(degrees, written):
+    description = described(frame(node("VECTOR", rotation=math.radians(degrees))))
+    assert f"[{written}]" in description.text
+    assert "Figma doesn't say" in description.legend
+
+
+@pytest.mark.parametrize(("top", "written"), [(10, "; flip-x]"), (70, "; rotate 180deg]")])
+def test_a_rows_first_child_tells_a_flip_from_a_half_turn(top, written):
+    child = node("RECTANGLE", box=(80, top, 20, 20))
+    row = frame(child, box=(0, 0, 100, 100), rotation=math.pi, layoutMode="HORIZONTAL", paddingTop=10)
+    assert written in line_of(row)
+
+
+def stack(height, *children):
+    sizing = {"layoutSizingHorizontal": "FILL", "layoutSizingVertical": "HUG"}
+    inner = frame(*children, box=(8, 0, 384, height), layoutMode="VERTICAL", itemSpacing=4, **sizing)
+    return frame(inner, layoutMode="VERTICAL", horizontalPadding=8, counterAxisSizingMode="FIXED")
+
+
+@pytest.mark.parametrize(("height", "written"), [(44, " frame ["), (45, " frame h45 [")])
+def test_a_size_is_left_out_only_where_hug_or_fill_gives_it_exactly(height, written):
+    lines = described(stack(height, *(node("RECTANGLE", box=(8, y, 20, 20)) for y in (0, 24)))).frames[0].lines
+    assert lines.split("\n")[1].startswith(written)
+    assert Reader(f"Key: \n{lines}").root.children[0].size == (384, height)
+
+
+def test_a_hugging_layer_whose_children_are_on_the_next_page_keeps_its_height():
+    tree = stack(20, node("RECTANGLE", box=(8, 0, 20, 20)), node("RECTANGLE", box=(8, 0, 20, -4)))
+    assert " frame h20 [" in described(tree, limits=Limits(layers=3)).text
+
+
+def test_a_group_does_not_claim_its_childrens_radius():
+    assert line_of(node("GROUP", text("a"), cornerRadius=12)).startswith("group 100x100\n")
+
+
+def test_a_link_whose_destination_is_only_in_the_older_field_keeps_it():
+    action = {"type": "NODE", "navigation": "NAVIGATE", "destinationId": None}
+    link = text("a", interactions=[{"trigger": {"type": "ON_CLICK"}, "actions": [action]}], transitionNodeID="5:6")
+    assert "on click navigate -> #5:6" in line_of(link)
 
 
 def test_auto_layout_places_its_children_unless_they_are_absolute():
@@ -48,28 +94,28 @@ def test_auto_layout_places_its_children_unless_they_are_absolute():
         counterAxisAlignItems="CENTER",
     )
     assert described(row).frames[0].lines.split("\n") == [
-        "frame #1:1 400x400 [h-hug; row; wrap; gap -4; row-gap 6; padding 8 16 0; align center]",
-        " box 50x50 [w-fill; min-w 20; max-w 90]",
-        " ellipse 100x100@0,0 [absolute; pin right top]",
+        "frame #1:1 400x400 [hug-h row wrap gap -4 row-gap 6 padding 8 16 0 align center]",
+        " box 50x50 [fill-w min-w 20 max-w 90]",
+        " ellipse 100x100@0,0 [absolute constraints right top]",
     ]
 
 
 def test_an_old_files_sizing_and_padding_are_read():
     column = frame(node("RECTANGLE", layoutAlign="STRETCH", layoutGrow=1), layoutMode="VERTICAL", horizontalPadding=10)
-    assert line_of(column) == "frame 400x400 [hug; column; padding 0 10]\n  box 100x100 [wh-fill]"
+    assert line_of(column) == "frame 400x400 [hug column padding 0 10]\n  box 100x100 [fill-wh]"
 
 
 def test_a_grid_gives_its_tracks_and_each_childs_area():
     cell = node("RECTANGLE", gridRowAnchorIndex=1, gridColumnSpan=2)
     grid = frame(cell, layoutMode="GRID", gridColumnsSizing="  160px 1fr", gridRowCount=2, gridColumnGap=12)
     assert line_of(grid) == (
-        "frame 400x400 [grid; columns 160px 1fr; rows repeat(2,1fr); column-gap 12]\n  box 100x100 [grid-area 2/1/3/3]"
+        "frame [grid columns 160px 1fr rows repeat(2,1fr) column-gap 12]\n  box 100x100 [grid-area 2/1/3/3]"
     )
 
 
 def test_a_layer_clipped_out_of_view_is_marked_once():
     away = frame(node("RECTANGLE", box=(500, 0, 9, 9)), box=(500, 0, 50, 50))
-    assert described(frame(away, clipsContent=True)).text.count("clipped away") == 1
+    assert described(frame(away, clipsContent=True)).text.count("clipped-away") == 1
 
 
 def test_prototype_links_annotations_and_status_are_stated():

@@ -104,9 +104,7 @@ def test_a_pills_radius_is_a_usual_figure():
 
 def test_a_plain_rectangle_alone_in_its_group_is_a_styled_box():
     rectangle = node("RECTANGLE", fills=[solid("0055FF")], strokes=[solid("000000")], cornerRadius=8)
-    assert (
-        line_of(node("GROUP", rectangle)) == "group 100x100\n  box 100x100 [fill #0055FF; stroke 1 #000000; radius 8]"
-    )
+    assert line_of(node("GROUP", rectangle)) == "group 100x100\n  box [fill #0055FF stroke 1 #000000 radius 8]"
 
 
 def path(digits="111111", size=10):
@@ -131,10 +129,10 @@ def test_an_icon_read_by_its_own_id_shows_its_parts():
 )
 def test_a_button_around_a_glyph_keeps_its_own_styling(button):
     line = line_of(button)
-    assert "fill #0055FF; radius 8" in line
+    assert "fill #0055FF radius 8" in line
     assert "vector #" in line
 
 
 def test_a_rule_drawn_with_the_pen_is_a_line_with_its_stroke():
     rule = node("VECTOR", box=(0, 0, 300, 0), strokes=[solid("CCCCCC")], strokeWeight=2)
-    assert "line 300x0 [stroke 2 #CCCCCC]" in line_of(node("GROUP", rule, box=(0, 0, 300, 0)))
+    assert "line 300x0 [stroke 2 #CCCCCC]" in line_of(node("GROUP", rule, box=(0, 0, 300, 2)))

@@ -75,20 +75,27 @@ STYLES = {"s": {"name": "Surface"}}
 def test_variables_stand_beside_their_values_and_are_the_only_tokens_listed(variables):
     description = described(CARD, variables, styles=STYLES)
     assert (
-        'gap 8 $"space/2"; fill #111111 $"card/bg" style "Surface"; mode Theme=Dark; bind "width" $?'
-        in description.text
+        'gap 8 $"space/2"; fill #111111 $"card/bg" style "Surface"; mode Theme=Dark; bind "width" $' in description.text
     )
-    assert description.tokens == 'Tokens, from variables:\n$"space/2" 8\n$"card/bg" Light=#FFFFFF, Dark=#111111'
+    assert description.tokens == 'Tokens from variables:\n$"space/2" 8\n$"card/bg" Light=#FFFFFF, Dark=#111111'
+
+
+def test_every_link_of_a_long_chain_of_aliases_is_followed_once(monkeypatch):
+    table = {str(n): variable(str(n), "base", one=alias(str(n + 1)) if n < 300 else 8) for n in range(301)}
+    chain, steps, step = parse_variables(json.dumps({"meta": {"variables": table}}).encode()), [], Variables._value
+    monkeypatch.setattr(Variables, "_value", lambda *arguments: steps.append(1) or step(*arguments))
+    assert {chain.resolve(key) for key in table} == {8}
+    assert len(steps) == len(table)
 
 
 def test_without_variables_styles_are_listed_and_each_reason_has_its_own_words():
     descriptions = [described(CARD, source, styles=STYLES) for source in (Variables(), NOT_SERVED, READ_FAILED)]
     assert [description.tokens.split("\n")[0] for description in descriptions] == [
-        "Tokens, from styles (no variables defined):",
-        "Tokens, from styles (this plan or token doesn't get variables):",
-        "Tokens, from styles (the read of variables failed):",
+        "Tokens from styles (variables: none defined):",
+        "Tokens from styles (this plan or token doesn't get variables):",
+        "Tokens from styles (the read of variables failed):",
     ]
-    assert all("gap 8 $?" in description.text for description in descriptions)
+    assert all("gap 8 $" in description.text for description in descriptions)
 
 
 @needs_shared

@@ -36,7 +36,7 @@ def test_the_answer_comes_in_order_with_a_picture(agent, figma):
     answer = agent.call("design_read", link=figma.sample.link(sample.DESKTOP))
     link = f"https://www.figma.com/design/{sample.KEY}?node-id={sample.DESKTOP.replace(':', '-')}"
     parts = ["below depth 3 left out", sample.NAME, f"{link} (version {figma.sample.version})", "\nKey: ", "\nframe "]
-    places = [answer["text"].index(part) for part in (*parts, "\nComponents", "\nTokens, from variables:")]
+    places = [answer["text"].index(part) for part in (*parts, "\nComponents", "\nTokens from variables:")]
     assert places == sorted(places)
     assert answer["data"]["version"] == figma.sample.version
     (picture,) = answer["images"]
@@ -111,8 +111,18 @@ def test_a_plan_without_variables_and_a_failed_read_are_told_apart(agent, figma)
     assert '$"' not in limited
 
 
-def test_a_frame_that_binds_no_variable_costs_no_request_for_them(agent, add, figma):
-    read(agent, add(long_list(2)).link("1:1"))
+def test_a_frame_without_tokens_says_why_at_one_request_for_the_file(agent, add, figma):
+    file = add(long_list(2))
+    file.variables = {"variables": {}, "variableCollections": {}}
+    for depth in (1, 2):
+        assert read(agent, file.link("1:1"), depth=depth)["text"].endswith("none named (variables: none defined).")
+    assert figma.log.count("*/variables/local") == 1
+
+
+def test_a_frame_with_styles_and_no_variable_costs_no_request_for_them(agent, add, figma):
+    tree = frame(id="1:1", fills=[solid("FFFFFF")], styles={"fills": "s"})
+    file = add({"nodes": {"1:1": {"document": tree, "styles": {"s": {"name": "Paper"}}}}})
+    assert read(agent, file.link("1:1"))["text"].endswith('Tokens from styles:\nA "Paper": fill #FFFFFF')
     assert figma.log.count("*/variables/local") == 0
 
 

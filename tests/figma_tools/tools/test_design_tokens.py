@@ -38,7 +38,7 @@ def test_variables_cost_no_file_read_and_a_repeat_only_the_check(agent, figma):
     assert figma.log.by_tier() == {2: 1, 3: 2}
 
 
-@pytest.mark.parametrize("why", ["this plan or token", "no variables defined", "read of variables failed"])
+@pytest.mark.parametrize("why", ["this plan or token", "none defined", "read of variables failed"])
 def test_without_variables_it_gives_styles_and_says_why(agent, figma, why):
     figma.sample.variables = None if "plan" in why else meta()
     if "failed" in why:
@@ -133,3 +133,9 @@ def test_a_link_to_an_earlier_version_is_told_that_variables_are_current(agent, 
     link = f"{figma.sample.link()}?version-id={figma.sample.version}"
     figma.edit(sample.KEY, sample.TITLE, {"name": "Edited"})
     assert tokens(agent, "text", link)["text"].startswith("These are the current variables")
+
+
+@pytest.mark.parametrize("odd", [{"name": None}, {"valuesByMode": {"m": 10**400}}])
+def test_variables_that_make_no_sense_are_a_failed_read(agent, figma, odd):
+    figma.fail("*/variables/local", faults.reply(200, json.dumps({"meta": {"variables": {"a": odd}}}).encode()))
+    assert "the read of variables failed" in tokens(agent, "text")["text"]
