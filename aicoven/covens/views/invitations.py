@@ -1,4 +1,3 @@
-import logging
 from uuid import UUID
 
 from django.contrib import messages
@@ -17,8 +16,6 @@ from aicoven.covens.views.refusals import dead_link, refusal_as_message
 from aicoven.covens.views.sign_in import sign_in_as
 from aicoven.covens.views.signed_in import SignedInRequest
 from aicoven.errors import NotFound
-
-logger = logging.getLogger(__name__)
 
 
 @never_cache
@@ -78,10 +75,7 @@ def _register_and_join(request: HttpRequest, invitation: Invitation) -> HttpResp
 
 
 def _mail(request: HttpRequest, invitation: Invitation, link: str) -> None:
-    try:
-        mail.send_invitation(invitation, link)
-    except OSError as exc:
-        logger.warning("Could not send an invitation through EMAIL_URL: %s", exc)
-        messages.warning(request, "The mail server didn’t take the message. Pass the link on yourself.")
-    else:
+    if mail.send_invitation(invitation, link):
         messages.success(request, f"Mailed the link to {invitation.email}.")
+    else:
+        messages.warning(request, "The mail server didn’t take the message. Pass the link on yourself.")

@@ -12,9 +12,7 @@ from django.contrib.auth.views import LoginView, PasswordResetConfirmView
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
-from django_q.tasks import async_task
 
-from aicoven import crypto
 from aicoven.covens import allowances, mail, password_links
 from aicoven.covens.audit import record_change
 from aicoven.covens.forms import ForgottenPasswordForm, RegistrationForm, SetPasswordForm, SignInForm
@@ -25,7 +23,6 @@ FIRST_LINK_GONE = "It has been used or has expired. While nobody can sign in, th
 HOUR = 3600
 MAX_SIGN_UPS = 30  # an hour, from one address
 MAX_RESET_REQUESTS = 60  # an hour, from one address
-MAX_RESET_MAILS = 3  # an hour, to one mailbox
 
 
 def sign_in_as(request: HttpRequest, user: User) -> None:
@@ -81,9 +78,7 @@ def forgot_password(request: HttpRequest) -> HttpResponse:
     if mail.can_send_mail() and form.is_valid():
         with refusal_as_message(request):
             _throttle_address(request, "requests", MAX_RESET_REQUESTS)
-            email = form.cleaned_data["email"]
-            if allowances.take(f"reset:{crypto.digest(email.lower())}", limit=MAX_RESET_MAILS, seconds=HOUR):
-                async_task("aicoven.covens.mail.send_password_links", email, save=False)
+            mail.send_password_links_soon(form.cleaned_data["email"])
             messages.success(request, "If a user has that address, a link is on its way. It works for a day.")
             return redirect("covens:sign_in")
     return render(request, "registration/forgot_password.html", {"form": form, "can_mail": mail.can_send_mail()})

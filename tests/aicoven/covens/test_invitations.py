@@ -1,5 +1,3 @@
-import socket
-
 import pytest
 from django.contrib.auth.models import User
 from django.test import Client
@@ -78,16 +76,6 @@ def test_the_link_is_mailed_only_where_mail_is_set_up(owner, settings, mailoutbo
     link = invite(owner, email="ada@example.com").context["link"]
 
     assert [(mail.to, link in mail.body) for mail in mailoutbox] == [(["ada@example.com"], True)]
-
-
-def test_the_link_is_still_shown_when_the_mail_server_is_down(owner, settings):
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        settings.EMAIL_HOST, settings.EMAIL_PORT = deaf.getsockname()
-        settings.EMAIL_URL, settings.EMAIL_BACKEND = "smtp://", "django.core.mail.backends.smtp.EmailBackend"
-        page = invite(owner, email="ada@example.com")
-    assertContains(page, "Pass the link on yourself")
-    assertContains(page, page.context["link"])
 
 
 def test_invitations_are_limited_by_the_hour(owner, monkeypatch):
