@@ -10,6 +10,7 @@ from django.utils.text import slugify
 from aicoven.covens.models import Coven
 
 PLACEHOLDER = "YOUR_KEY"
+MAX_NAME_CHARS = 20  # clients put the server's name before each tool's, and allow 64 for both
 HOSTED = "It needs no key: you sign in here and pick the coven. The server must be public, over HTTPS."
 
 
@@ -21,8 +22,7 @@ class Client:
 
 
 def clients_for(coven: Coven, secret: str = PLACEHOLDER) -> list[Client]:
-    # Named after the coven, so that one client can hold several.
-    server = f"aicoven-{slugify(coven.name)[:20]}".strip("-")
+    server = _server_name(coven)
     url, bearer = f"{settings.AICOVEN_URL}/mcp", f"Bearer {secret}"
     remote = {"url": url, "headers": {"Authorization": bearer}}
     header = f'"Authorization: {bearer}"'
@@ -59,3 +59,11 @@ def loop_example(username: str, secret: str) -> str:
         f'curl {shlex.quote(f"{settings.AICOVEN_URL}/api/v1/runs")} -H "Authorization: Bearer {secret}" '
         f'-H "Content-Type: application/json" -d {shlex.quote(json.dumps({"member": username}))}'
     )
+
+
+def _server_name(coven: Coven) -> str:
+    """One client may hold several covens. Where the name doesn't come through whole, the id tells them apart."""
+    name = slugify(coven.name)
+    if not (name and coven.name.isascii() and len(name) <= MAX_NAME_CHARS):
+        name = f"{name[: MAX_NAME_CHARS - 5]} {coven.pk.hex[:4]}"
+    return slugify(f"aicoven {name}")

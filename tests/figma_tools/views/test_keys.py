@@ -1,6 +1,7 @@
 import json
 import tomllib
 from datetime import timedelta
+from uuid import UUID
 
 import pytest
 from django.contrib.sessions.models import Session
@@ -8,7 +9,7 @@ from django.utils import timezone
 from pytest_django.asserts import assertContains, assertNotContains
 
 from aicoven.covens.keys import create_key, find_key
-from aicoven.covens.models import ApiKey, AuditEntry, KeyKind
+from aicoven.covens.models import ApiKey, AuditEntry, Coven, KeyKind
 from figma_tools.views.clients import clients_for
 from tests.agents import Agent, connect
 from tests.pages import signed_in, url
@@ -96,9 +97,10 @@ def test_a_loop_key_acts_as_a_member_only_while_their_switch_is_on(client, agent
     assert loop.fail("list_files")["kind"] == "forbidden"
 
 
-@pytest.mark.parametrize(("name", "server"), [('Acme "$(x)"', "aicoven-acme-x"), ("設計", "aicoven")])
+@pytest.mark.parametrize(("name", "server"), [('Acme "$(x)"', "aicoven-acme-x"), ("設計", "aicoven-0000")])
 def test_the_snippets_parse_whatever_the_coven_is_called(coven, settings, name, server):
     coven.name = name
+    coven.pk = UUID(int=0)
     snippets = {client.name: client.snippet for client in clients_for(coven, "acv_k")}
     address, headers = f"{settings.AICOVEN_URL}/mcp", {"Authorization": "Bearer acv_k"}
 
@@ -107,3 +109,9 @@ def test_the_snippets_parse_whatever_the_coven_is_called(coven, settings, name, 
     assert tomllib.loads(snippets["Codex"])["mcp_servers"][server] == {"url": address, "http_headers": headers}
     assert f" {server} {address} " in snippets["Claude Code"]
     assert snippets["claude.ai"] == snippets["ChatGPT"] == address
+
+
+@pytest.mark.parametrize("names", [("設計", "商店"), ("Northwind Traders Group Web", "Northwind Traders Group App")])
+def test_the_snippet_of_one_coven_does_not_replace_that_of_another(names):
+    covens = [Coven(id=UUID(digit * 32), name=name) for digit, name in zip("12", names, strict=True)]
+    assert clients_for(covens[0])[0].snippet != clients_for(covens[1])[0].snippet
