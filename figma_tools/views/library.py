@@ -80,9 +80,12 @@ def add(request: SignedInRequest, coven_id: UUID, tab: str) -> HttpResponse:
             raise InvalidRequest("This is a project's link. Give that of a file or a frame in it.")
         with runner.recorded(Caller(member), "link_design") as gate:
             _, is_new = actions.link_design(gate, link, task=form.cleaned_data["task"], kind=kind)
+    except NotChosen:
+        form.add_error("link", "That file isn’t chosen in this coven. An owner has to choose it first.")
+        return _page(request, member, tab, linking=form, offers_choice=True)
     except AICovenError as refusal:
         form.add_error("link", str(refusal))
-        return _page(request, member, tab, linking=form, offers_choice=isinstance(refusal, NotChosen))
+        return _page(request, member, tab, linking=form)
     done = "Saved the frame." if kind == Kind.SAVED else "Linked the design."
     messages.success(request, done if is_new else "It was in the Library already, and now has this link’s version.")
     return redirect(_address(member, kind))

@@ -1,14 +1,15 @@
 """Entries as people read them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from django.urls import reverse
 from django.utils.http import urlencode
 
 from aicoven.covens.models import AuditEntry, Level, Membership
-from aicoven.errors import NotChosen
+from aicoven.errors import InvalidRequest, NotChosen
 from connections.access import can_manage
-from connections.links import FileLink
+from connections.links import FileLink, parse_link
 from figma_tools.views.file_names import file_names
 
 _SUBJECT_FIELDS = ("name", "member", "account", "email", "level")
@@ -47,6 +48,8 @@ class Row:
     def subject(self) -> str:
         """What a change was about."""
         name, detail = self._subject_field(), self.entry.detail
+        if self.file_name and (link := _design_of(self.entry)):
+            return f"Node {link.node_id} of {self.file_name}" if link.node_id else self.file_name
         return str(Level(detail[name]).label if name == "level" else detail.get(name, ""))
 
     @property
@@ -64,10 +67,11 @@ def in_words(name: str) -> str:
 
 def rows_of(member: Membership, entries: list[AuditEntry]) -> list[Row]:
     """Only files that the coven reaches get a name: another's is not looked up until an owner asks to choose it."""
-    names = file_names(member.coven, {entry.file_key for entry in entries})
+    keys = [link.key if (link := _design_of(entry)) else entry.file_key for entry in entries]
+    names = file_names(member.coven, set(keys))
     return [
-        Row(entry, names.get(entry.file_key, ""), "" if entry.file_key in names else _offer(member, entry))
-        for entry in entries
+        Row(entry, names.get(key, ""), "" if key in names else _offer(member, entry))
+        for entry, key in zip(entries, keys, strict=True)
     ]
 
 
@@ -79,3 +83,12 @@ def _offer(member: Membership, entry: AuditEntry) -> str:
     if entry.outcome == NotChosen.kind and entry.file_key and can_manage(member):
         return choose_url(member, FileLink(entry.file_key, vendor=entry.vendor).url)
     return ""
+
+
+def _design_of(entry: AuditEntry) -> FileLink | None:
+    """A change to the Library names its design by the link, or an upload by its file's name."""
+    name = entry.detail.get("name", "") if entry.action.startswith("design.") else ""
+    with suppress(InvalidRequest):
+        if name.startswith("https://") and isinstance(link := parse_link(name), FileLink):
+            return link
+    return None

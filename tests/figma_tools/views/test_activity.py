@@ -11,6 +11,9 @@ from aicoven.covens import activity
 from aicoven.covens.audit import record_change
 from aicoven.covens.keys import create_key
 from aicoven.covens.models import AuditEntry
+from connections.sandbox import sample
+from figma_tools.linked.actions import upload_design
+from tests.figma_tools.linked.linking import link
 from tests.pages import RUN, add_call, signed_in, url
 
 FILE = "a" * 22
@@ -134,3 +137,15 @@ def test_pruning_removes_only_old_entries_and_keeps_their_usage(owner, settings,
 
     assert AuditEntry.objects.get() == recent
     assert [day.calls for day in owner.coven.usage.order_by("day")] == [5, 1]
+
+
+def test_a_change_to_the_library_names_its_design(client, agent, owner, figma):
+    link(agent, figma.sample.link(sample.DESKTOP))
+    upload_design(owner, "notes.md", b"# Notes")
+
+    rows = signed_in(client, owner).get(url("tools:activity", owner), {"tool": "changes"}).context["rows"]
+
+    assert [row.subject for row in rows if row.entry.action.startswith("design.")] == [
+        "notes.md",
+        f"Node {sample.DESKTOP} of {sample.NAME}",
+    ]

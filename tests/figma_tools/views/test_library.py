@@ -58,7 +58,7 @@ def test_a_link_that_isnt_chosen_is_never_looked_up_and_only_an_owner_is_offered
     form = {"link": figma.add_file().link("1:2")}
     assert "Choose This File" in browser.post(url(route, owner), form).text
     html = signed_in(Client(), member).post(url(route, member), form).text
-    assert "may not open that file" in html
+    assert "isn’t chosen in this coven" in html
     assert "Choose This File" not in html
     assert len(figma.log) == Design.objects.count() == 0
 
