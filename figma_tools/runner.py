@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import msgspec
-from django.db import DatabaseError
+from django.db import DatabaseError, IntegrityError
 from django.dispatch import Signal
 from pydantic import BaseModel, ValidationError
 
@@ -78,7 +78,11 @@ def recorded(caller: Caller, name: str, *, tool: str = "") -> Iterator[Gate]:
     """A gate whose use becomes an event called `name`. With `tool`, the key's and the run's subsets apply."""
     gate, began, outcome = Gate(caller, tool), time.monotonic(), "failed"
     try:
-        yield gate
+        try:
+            yield gate
+        except IntegrityError:
+            gate.rights()  # a row that the call hung from a member who was removed meanwhile
+            raise
         if gate.trail.refusal:
             raise gate.trail.refusal
         outcome = AuditEntry.OK

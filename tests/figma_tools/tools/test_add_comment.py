@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from aicoven.covens.models import Level
+from aicoven.covens.models import Level, Membership
 from connections import actions
 from connections.sandbox import faults, sample
 from figma_tools.gate.posting import SUFFIX
@@ -84,6 +84,16 @@ def test_a_level_lowered_between_two_requests_stops_the_post(writer, owner, figm
 
     figma.on_request("*/comments", lower)
     assert writer.fail("add_comment", link=sample.KEY, message="Built.")["kind"] == "read_only"
+    assert posts(figma) == 0
+
+
+def test_a_member_removed_between_two_requests_is_refused(writer, owner, figma):
+    def remove(*_):
+        Membership.objects.filter(pk=owner.pk).delete()
+        connection.close()
+
+    figma.on_request("*/comments", remove)
+    assert writer.fail("add_comment", link=sample.KEY, message="Built.")["kind"] == "unauthenticated"
     assert posts(figma) == 0
 
 
