@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
-from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
 
 M = TypeVar("M", bound=models.Model)
 
@@ -43,7 +42,8 @@ class Prepared(Generic[M]):
         sql, params = compiler.as_sql()
         columns = [column for column, *_ in compiler.select]
         names = [columns[index].target.attname for index in compiler.klass_info["select_fields"]]
-        related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+        orm: Any = models.query  # its stubs describe a later Django
+        related = orm.get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
         return sql, params, list(compiler.get_converters(columns).items()), compiler.klass_info["model"], names, related
 
     def __call__(self, **values: object) -> list[M]:

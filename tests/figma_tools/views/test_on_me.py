@@ -48,3 +48,9 @@ def test_checks_are_limited(client, url, figma):
     pages = [client.post(url, {"start": 0}).text for _ in range(5)]
     assert "Try again in" in pages[-1]
     assert figma.log.count("*/comments") == 4
+
+
+@pytest.mark.parametrize("time", ["2026-13-45T99:00:00Z", "2026-01-01T10:00:00"])
+def test_a_comment_with_an_odd_time_is_shown(client, url, figma, time):
+    figma.sample.add_comment(f"Odd @{figma.owner.handle}", user=figma.member)["created_at"] = time
+    assert "Odd @" in client.post(url, {"start": 0}).text
