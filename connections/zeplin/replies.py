@@ -18,6 +18,10 @@ class Project(Struct, frozen=True):
     number_of_screens: int = 0
 
 
+class Image(Struct, frozen=True):
+    original_url: str = ""
+
+
 class Screen(Struct, frozen=True):
     id: str
     name: str
@@ -25,6 +29,7 @@ class Screen(Struct, frozen=True):
     created: int = 0
     updated: int = 0
     number_of_versions: int = 0
+    image: Image = Image()
 
 
 class VariantProperty(Struct, frozen=True):

@@ -18,7 +18,7 @@ from django.conf import settings
 from django.db.models import Q
 
 from aicoven.covens.database import release_connection
-from aicoven.errors import AICovenError, NotFound, TooLarge, Unreachable
+from aicoven.errors import AICovenError, Forbidden, InvalidRequest, NotFound, RateLimited, TooLarge, Unreachable
 from connections.downloads import download
 from connections.figma.client import FileMeta
 from connections.links import FileLink
@@ -26,6 +26,7 @@ from connections.transport import Body
 from connections.zeplin import IMAGE_ORIGINS
 from connections.zeplin.client import Component, Project, Screen, ZeplinClient, every_page
 from connections.zeplin.links import read_node_id, screen_of
+from connections.zeplin.replies import Image
 from figma_tools import pictures
 from figma_tools.design.model import Box, Layer
 from figma_tools.design.names import NoVariables
@@ -34,7 +35,7 @@ from figma_tools.design.zeplin.layers import parse_layer
 from figma_tools.design.zeplin.nodes import Node, project_node, screen_node, unread_screen
 from figma_tools.design.zeplin.wire import Version
 from figma_tools.gate.file import GatedFile
-from figma_tools.gate.passage import Passage, Route
+from figma_tools.gate.passage import CALL_SECONDS, Passage, Route
 from figma_tools.gate.reach import CHECK_SECONDS
 from figma_tools.gate.snapshot import Snapshot
 from figma_tools.pictures import Picture
@@ -48,6 +49,7 @@ MAX_SCREENS = 40  # whose layers a read of the whole project holds; each costs o
 MAX_DOWNLOAD_BYTES = 50 * 1024 * 1024
 REQUEST_SECONDS = 15
 TIER = 3
+NO_COMPONENTS = "the read of Zeplin's components failed, so instances have only their names"
 
 
 class _Catalog(msgspec.Struct):
@@ -67,15 +69,22 @@ class ZeplinFile(GatedFile):
 
     def token_source(self) -> NoVariables:
         """What to say of the project's tokens, whose names the layers already carry."""
-        return self._tokens.source if not self.confirm().failure and self._tokens else tokens.READ_FAILED
+        if self.confirm().failure:
+            return tokens.READ_FAILED
+        source = self._tokens.source if self._tokens else tokens.READ_FAILED
+        return NoVariables(f"{source.reason}; {NO_COMPONENTS}") if self._components is None else source
+
+    def token_values(self) -> Mapping[str, str]:
+        """Every colour and text style, whether a layer has its value or not."""
+        return self._tokens.values if not self.confirm().failure and self._tokens else {}
 
     def fetch_layers(
         self, node_ids: list[str], *, version: str | None, depth: int | None = None, timeout: float | None = None
     ) -> Body:
         screen_id = _screen_id(node_ids[0])
         screen, content = self._screen(screen_id), self._version(screen_id, version)
-        node = screen_node(screen, content, self._components(screen_id))
-        modified = content.created if version else max(content.created, screen.updated)
+        node = screen_node(screen, content, self._components or (), uses_all=bool(self.link.node_id and not version))
+        modified = content.created if version else max(content.created, screen.updated or screen.created)
         return self._envelope({"nodes": {screen_id: self._tree(node)}}, version, modified)
 
     def _envelope(self, content: dict[str, object], version: str | None, modified: int) -> bytes:
@@ -91,19 +100,22 @@ class ZeplinFile(GatedFile):
 
     @cached_property
     def _tokens(self) -> tokens.Tokens | None:
-        """Part of every check, since an edit to a styleguide moves nothing else. A design is readable without them."""
-        try:
-            reply = self._request(lambda client: client.design_tokens(self.link.key, shape=tokens.Reply))
-        except (Unreachable, TooLarge):
-            return None
-        return tokens.tokens_of(reply)
+        reply = _optional(lambda: self._request(lambda client: client.design_tokens(self.link.key, shape=tokens.Reply)))
+        return tokens.tokens_of(reply) if reply else None
 
-    def _components(self, screen_id: str | None, *, patient: bool = False) -> list[Component]:
-        return every_page(
-            lambda offset: self._request(
-                lambda client: client.components(self.link.key, screen_id, offset=offset), patient=patient
-            )
-        )
+    @cached_property
+    def _components(self) -> list[Component] | None:
+        """Those that the link's screen uses, or all of the project's."""
+        screen_id = self.link.node_id and screen_of(self.link.node_id)
+
+        def page_at(offset: int) -> list[Component]:
+            return self._request(lambda client: client.components(self.link.key, screen_id, offset=offset))
+
+        return _optional(lambda: every_page(page_at))
+
+    def _facts(self, *screens: Screen) -> object:
+        """What can change without a new version. A picture's address is left out, since it is signed anew."""
+        return [msgspec.structs.replace(one, image=Image()) for one in screens], self._tokens, self._components
 
     def _fetch_previews(self, node_ids: list[str], version: str | None) -> Mapping[str, bytes]:
         """Zeplin draws nothing on request: a screen comes with its picture, and a layer's is cut from that."""
@@ -111,18 +123,18 @@ class ZeplinFile(GatedFile):
         for node_id in filter(read_node_id, node_ids):
             screen_id = screen_of(node_id)
             try:
-                content = self._version(screen_id, version)
+                screen, content = self._screen(screen_id), self._version(screen_id, version)
             except NotFound:
                 continue
-            nodes = screen_node(Screen(screen_id, ""), content).walk()
-            bounds = next((node.bounds for node in nodes if node.id == node_id), None)
-            if bounds and content.image_url:
-                whole = self._picture(content)
+            bounds = next((node.bounds for node in screen_node(screen, content).walk() if node.id == node_id), None)
+            # A version needn't have a picture. The screen always has its latest one.
+            if bounds and (address := content.image_url or ("" if version else screen.image.original_url)):
+                whole = self._picture(address, smaller=content.thumbnails.large)
                 if preview := whole if node_id == screen_id else _cut(whole, bounds, content.width):
                     previews[node_id] = preview
         return previews
 
-    def _picture(self, content: Version) -> bytes:
+    def _picture(self, address: str, *, smaller: str) -> bytes:
         def fetch(url: str) -> bytes:
             self._passage.check(self._route)
             release_connection()
@@ -131,9 +143,9 @@ class ZeplinFile(GatedFile):
             return pictures.verified(download(url, origins=origins, max_bytes=MAX_DOWNLOAD_BYTES, timeout=seconds))
 
         try:
-            return fetch(content.image_url)
+            return fetch(address)
         except TooLarge:
-            return fetch(content.thumbnails.large or content.image_url)
+            return fetch(smaller or address)
 
     def _fetch_version(
         self, screen_id: str, version: str | None, *, opens_file: bool = False, patient: bool = False
@@ -161,7 +173,7 @@ class ZeplinFile(GatedFile):
 
 
 class ZeplinProject(ZeplinFile):
-    """Its version is a digest of its name, its list of screens and its tokens."""
+    """Its version is a digest of its name, its list of screens, its tokens and its components."""
 
     def fetch_layers(
         self, node_ids: list[str], *, version: str | None, depth: int | None = None, timeout: float | None = None
@@ -170,7 +182,7 @@ class ZeplinProject(ZeplinFile):
             return super().fetch_layers(node_ids, version=version)
         if version:
             raise NotFound("Zeplin keeps earlier versions of screens, not of projects. Give a screen's link.")
-        screens, components = list(self._screens.values()), self._components(None, patient=True)
+        screens, components = list(self._screens.values()), self._components or ()
         read = [
             screen_node(screen, self._fetch_version(screen.id, None, patient=True), components)
             for screen in screens[:MAX_SCREENS]
@@ -186,10 +198,11 @@ class ZeplinProject(ZeplinFile):
         name, screens = self._project.name, list(self._screens.values())
         if screens:  # a role can be allowed to list screens and not to read their layers
             self._fetch_version(screens[0].id, None, opens_file=True)
-        return FileMeta(name, _digest(name, screens, self._tokens), _iso(self._updated()))
+        return FileMeta(name, _digest(name, self._facts(*screens)), _iso(self._updated()))
 
     def _updated(self) -> int:
-        return max(one.updated or one.created for one in (self._project, *self._screens.values()))
+        parts: list[Project | Screen] = [self._project, *self._screens.values()]
+        return max(one.updated or one.created for one in parts)
 
     @cached_property
     def _project(self) -> Project:
@@ -227,9 +240,16 @@ class ZeplinScreen(ZeplinFile):
     def _id(self) -> str:
         return screen_of(self.link.node_id or "")
 
-    def read(self, node_id: str | None, *, version: str | None = None, mark: str | None = None) -> Snapshot:
+    def read(
+        self,
+        node_id: str | None,
+        *,
+        version: str | None = None,
+        mark: str | None = None,
+        patience: float = CALL_SECONDS,
+    ) -> Snapshot:
         read = super().read if screen_of(node_id or "") == self._id else self._whole_project().read
-        return read(node_id, version=version, mark=mark)
+        return read(node_id, version=version, mark=mark, patience=patience)
 
     def pictures(
         self, node_ids: Sequence[str], *, version: str | None = None, tiled: bool = False
@@ -243,7 +263,7 @@ class ZeplinScreen(ZeplinFile):
     def _fetch_meta(self) -> FileMeta:
         # In place of a time of last touch: a rename or a changed token makes no new version, yet ends the copy.
         screen, latest = self._details, self._latest
-        return FileMeta(self._route.choice.name, latest.id, f"#{_digest(screen, self._tokens)}")
+        return FileMeta(self._route.choice.name, latest.id, f"#{_digest(self._facts(screen))}")
 
     @cached_property
     def _details(self) -> Screen:
@@ -262,6 +282,14 @@ class ZeplinScreen(ZeplinFile):
 
 def open_zeplin(passage: Passage, link: FileLink, route: Route, others: Iterator[Route]) -> ZeplinFile:
     return (ZeplinScreen if link.node_id else ZeplinProject)(passage, link, route, others)
+
+
+def _optional(read: Callable[[], T]) -> T | None:
+    """A design is readable without this part. A refusal by the gate comes again before anything is served."""
+    try:
+        return read()
+    except (Forbidden, InvalidRequest, NotFound, RateLimited, TooLarge, Unreachable):
+        return None
 
 
 def _screen_id(node_id: str) -> str:

@@ -57,11 +57,16 @@ def _layer(node: Node, names: Names) -> Layer:
         component=node.component,
         extras=Extras(
             shape="exportable" if layer.exportable else "",
-            annotations=(node.description,) if node.description else (),
+            annotations=_annotations(node),
             unread=_unread(layer),
         ),
         children=tuple(_layer(child, names) for child in node.children + node.unread),
     )
+
+
+def _annotations(node: Node) -> tuple[str, ...]:
+    unplaced = f"Components used here that no layer names: {', '.join(node.unplaced)}" if node.unplaced else ""
+    return tuple(filter(None, (node.description, unplaced)))
 
 
 def _unread(layer: wire.Layer) -> tuple[str, ...]:

@@ -22,6 +22,7 @@ class Node(Wire, frozen=True):
     layer: wire.Layer = wire.Layer()  # without the layers inside it
     component: model.Component | None = None
     description: str = ""
+    unplaced: tuple[str, ...] = ()  # components that a screen uses, though no layer names them
     children: tuple["Node", ...] = ()
     # Not among the children, so that the store never takes one for a screen that it holds.
     unread: tuple["Node", ...] = ()
@@ -42,10 +43,12 @@ def unread_screen(screen: Screen) -> Node:
     return Node(screen.id, "FRAME", layer=wire.Layer(name=screen.name), description=screen.description)
 
 
-def screen_node(screen: Screen, version: Version, components: Sequence[Component] = ()) -> Node:
+def screen_node(
+    screen: Screen, version: Version, components: Sequence[Component] = (), *, uses_all: bool = False
+) -> Node:
     bounds, builder = Box(0, 0, version.width, version.height), _Builder(screen.id, _by_name(components))
     fills = (wire.Fill(color=version.background_color),) if version.background_color else ()
-    return Node(
+    node = Node(
         screen.id,
         "FRAME",
         bounds,
@@ -53,6 +56,9 @@ def screen_node(screen: Screen, version: Version, components: Sequence[Component
         description=screen.description,
         children=tuple(builder.node(layer, bounds, 1) for layer in version.layers),
     )
+    placed = {inner.layer.component_name for inner in node.walk()}
+    unplaced = dict.fromkeys(one.name for one in components if uses_all and one.name not in placed)
+    return replace(node, unplaced=tuple(unplaced))
 
 
 def _by_name(components: Sequence[Component]) -> dict[str, model.Component]:

@@ -24,6 +24,7 @@ _RGB = re.compile(r"rgba?\(\s*(\d+)\s*,\s*(\d+)\s*,\s*(\d+)\s*(?:,\s*(\d*\.?\d+)
 class Tokens:
     names: Mapping[str, str] = field(default_factory=dict)  # by `key_of` a colour or a font
     spacing: Mapping[str, float] = field(default_factory=dict)
+    values: Mapping[str, str] = field(default_factory=dict)  # of each colour and text style, in CSS
 
     @property
     def source(self) -> NoVariables:
@@ -71,17 +72,21 @@ class Reply(Struct):
 
 def tokens_of(reply: Reply) -> Tokens:
     matches: defaultdict[str, list[str]] = defaultdict(list)
+    values: dict[str, str] = {}
     for name, token in reply.colors.items():
         if rgb := _RGB.fullmatch(token.value.strip()):
             red, green, blue = (int(channel) / 255 for channel in rgb.groups()[:3])
-            matches[key_of(Color.from_channels(red, green, blue, float(rgb[4] or 1)))].append(name)
+            color = Color.from_channels(red, green, blue, float(rgb[4] or 1))
+            matches[key_of(color)].append(name)
+            values[name] = css.color(color)
     for name, text in reply.text_styles.items():
         style, face = text.value, text.value.font
         font = Font(face.family, face.size, face.weight, False, style.line_height or None, style.letter_spacing or 0)
         matches[key_of(font)].append(name)
+        values[name] = f"font {css.font(font)}"
     # Where several share a value, nothing says which the designer meant.
     names = {key: " or ".join(shared[:MAX_NAMES_FOR_A_VALUE]) for key, shared in matches.items()}
-    return Tokens(names, {name: token.value for name, token in reply.spacing.items()})
+    return Tokens(names, {name: token.value for name, token in reply.spacing.items()}, values)
 
 
 def key_of(value: Color | Font) -> str:

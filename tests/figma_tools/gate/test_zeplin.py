@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import re
 
 import pytest
@@ -66,7 +67,7 @@ def test_a_repeat_read_only_checks_and_is_an_event(agent, screen, zeplin):
     first = agent.call("design_read", link=screen.link)
     zeplin.log.clear()
     assert agent.call("design_read", link=screen.link) == first
-    assert (len(zeplin.log), zeplin.log.count("*/components"), zeplin.log.count("/images/*")) == (3, 0, 0)
+    assert (len(zeplin.log), zeplin.log.count("*/components"), zeplin.log.count("/images/*")) == (4, 1, 0)
     event = AuditEntry.objects.filter(tool="design_read").last()
     assert (event.vendor, event.file_key, event.node_id, event.version) == (
         "zeplin",
@@ -199,10 +200,31 @@ def test_a_role_that_may_no_longer_read_layers_loses_its_copies(agent, screen, z
     assert Copy.objects.count() == 0
 
 
-def test_a_failed_read_of_tokens_is_said_and_not_kept(agent, screen, zeplin):
-    zeplin.fail("*/design_tokens", faults.html(502))
-    assert "the read of Zeplin's tokens failed" in read(agent, screen.link)
-    assert '"Muted Ink"' in read(agent, screen.link)
+@pytest.mark.parametrize("status", [403, 404, 502])
+@pytest.mark.parametrize(("part", "fact"), [("tokens", '"Muted Ink"'), ("components", "Kind=Primary")])
+def test_a_failed_read_of_an_optional_part_is_said_and_not_kept(agent, screen, zeplin, part, fact, status):
+    zeplin.fail(f"*{part}", faults.reply(status, b'{"message": "No"}'))
+    assert f"the read of Zeplin's {part} failed" in read(agent, screen.link)
+    assert fact in read(agent, screen.link)
+
+
+def test_an_edit_to_the_components_shows_in_the_next_read_though_no_layer_names_them(agent, screen, zeplin):
+    read(agent, screen.link)
+    zeplin.fail("*/components", faults.reply(200, b'[{"id": "1", "name": "Tide chart"}]'))
+    assert "no layer names: Tide chart" in read(agent, screen.link)
+
+
+def test_a_version_without_a_picture_has_its_screens(agent, screen, zeplin):
+    bare = {"id": screen.version, "width": 390, "height": 720, "layers": []}
+    zeplin.fail("*/versions/latest", faults.reply(200, json.dumps(bare).encode()), times=None)
+    assert picture(agent.call("render_frame", link=screen.link)["images"][0]).size == (390, 720)
+
+
+def test_a_linked_screen_lists_the_tokens_that_no_layer_has(agent, screen, zeplin):
+    colors = zeplin.sample.styleguide.colors
+    colors["Spare"] = "rgb(18, 52, 86)"
+    markdown = agent.get(f"designs/{agent.post('designs', {'link': screen.link}).json()['id']}").json()["markdown"]
+    assert (markdown.count('"Spare": #123456'), markdown.count('"Muted Ink":')) == (1, 1)
 
 
 def test_a_missing_picture_never_fails_the_text(agent, screen, zeplin):
@@ -236,7 +258,7 @@ def test_a_linked_project_imports_forty_screens_and_follows_an_edit(agent, owner
     assert len(set(re.findall(r"Words \d+", first["markdown"]))) == 40
     zeplin.log.clear()
     assert agent.get(address).json()["revision"] == first["revision"]
-    assert len(zeplin.log) == 4
+    assert len(zeplin.log) == 5
     project.screens[0].edit(lambda version: version["layers"][0].update(content="Changed"))
     second = agent.get(address).json()
     assert ("Changed" in second["markdown"], second["revision"] == first["revision"]) == (True, False)
