@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 from aicoven.errors import RateLimited, Unreachable
 from figma_tools.design.model import Layer
 from figma_tools.store import memory
+from figma_tools.store.derived import keep_derived
 from figma_tools.store.layers import Held, no_such_node
 from figma_tools.store.pack import Span
 
 T = TypeVar("T")
 
 MAX_DERIVED_WEIGHT = 512 * 1024
+SLOW_BYTES = 4 * 1024 * 1024  # below this, working a thing out again is about as quick as storing it
 
 
 @dataclass(frozen=True)
@@ -64,3 +67,9 @@ class Snapshot:
         """`compute()`, worked out once in this process. `key` must hold all that it depends on besides this node."""
         weight = weight or min(self.size, MAX_DERIVED_WEIGHT)
         return memory.remember((self._held.copy.id, self._span, "derived", key), compute, weigh=lambda _: weight)
+
+    def keep(self, key: Hashable, compute: Callable[[], T], shape: type[T], *, weight: int | None = None) -> T:
+        """As `derive`, but for a large node it is worked out once among all processes. `key` holds only text."""
+        if self.size >= SLOW_BYTES:
+            compute = partial(keep_derived, self._held.copy, (self._span, key), compute, shape)
+        return self.derive(key, compute, weight=weight)

@@ -1,17 +1,18 @@
 """A document's frames, components and tokens under its caps, with a note for each cap that cut something."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from figma_tools.design import describe
 from figma_tools.design.describe import Description, Limits
 from figma_tools.design.model import Layer
 from figma_tools.design.names import TokenSource
-from figma_tools.design.quoting import counted
+from figma_tools.design.quoting import counted, quote, shortened
 from figma_tools.linked import markdown
 from figma_tools.linked.frames import Frame, Selection
 
-LIMITS = Limits(depth=24, layers=2500, total_layers=6000, text=2000, components=150, variants=20, tokens=250)
+MAX_TOKENS = 250
+LIMITS = Limits(depth=24, layers=2500, total_layers=6000, text=2000, components=150, variants=20, tokens=MAX_TOKENS)
 MAX_BYTES = 240_000  # the verdict, the pictures' note and the references keep a whole document under 256 KB
 MAX_PAGES_NAMED = 30
 
@@ -26,16 +27,28 @@ class Body:
         return len("\n".join((*self.notes, *self.lines)).encode())
 
 
-def write_body(selection: Selection, roots: Sequence[Layer], source: TokenSource) -> Body:
+def write_body(selection: Selection, roots: Sequence[Layer], source: TokenSource, defined: Mapping[str, str]) -> Body:
+    """`defined` are tokens to list even where no layer has them, with their values."""
     limits = LIMITS
     while True:
-        description = describe.describe(roots, source, limits)
+        description = _with_tokens(describe.describe(roots, source, limits), defined)
         notes = (*_frame_notes(selection), *_layer_notes(description, limits), *_list_notes(description, limits))
         body = Body(notes, tuple("\n\n".join(_sections(selection, description)).split("\n")))
         shown = sum(frame.shown for frame in description.frames)
         if body.size <= MAX_BYTES or not shown:
             return body
         limits = replace(limits, total_layers=int(shown * MAX_BYTES / body.size * 0.97))
+
+
+def _with_tokens(description: Description, defined: Mapping[str, str]) -> Description:
+    others = [
+        f"{quote(shortened(name, markdown.MAX_NAME_CHARS))}: {value}"
+        for name, value in defined.items()
+        if f"{quote(name)}:" not in description.tokens
+    ]
+    shown = others[: max(MAX_TOKENS - description.tokens.count("\n"), 0)]
+    tokens = "\n".join([description.tokens, *(["The project's other tokens:", *shown] if shown else [])])
+    return replace(description, tokens=tokens, tokens_cut=description.tokens_cut + len(others) - len(shown))
 
 
 def _sections(selection: Selection, description: Description) -> Iterator[str]:
@@ -104,7 +117,10 @@ def _list_notes(description: Description, limits: Limits) -> Iterator[str]:
             "list. Each instance's line has its own."
         )
     if cut := description.tokens_cut:
-        yield f"Tokens: the first {limits.tokens} are listed, and {cut} more are not. design_tokens gives them all."
+        yield (
+            f"Tokens: the first {limits.tokens} are listed, and {cut} more are not. design_read names those of one "
+            "frame, and design_tokens gives all of a Figma file's."
+        )
 
 
 def _ids(frames: Sequence[describe.Frame]) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from aicoven.errors import AICovenError
-from connections.models import Vendor
-from figma_tools.design.tree import binds_variables
+from figma_tools.design.tree import needs_variables
 from figma_tools.gate import Gate, GatedFile, KnownFile, Snapshot
+from figma_tools.gate.zeplin import ZeplinFile
 from figma_tools.linked import markdown
 from figma_tools.linked.body import MAX_BYTES, Body, write_body
 from figma_tools.linked.frames import Frame, Selection, select_frames
@@ -117,15 +117,17 @@ def _note_imported(design: Design, known: KnownFile) -> None:
 
 def _body(file: GatedFile, snapshot: Snapshot, selection: Selection) -> Body:
     parts = [snapshot.within(frame.id) for frame in selection.frames]
-    has_variables = snapshot.derive(
-        "linked variables", lambda: any(binds_variables(part.layer()) for part in parts), weight=1
+    has_variables = snapshot.keep(
+        "linked variables", lambda: any(needs_variables(part.layer()) for part in parts), bool, weight=1
     )
-    tokens = read_tokens(file) if has_variables or file.link.vendor == Vendor.ZEPLIN else UNASKED
+    tokens = read_tokens(file) if has_variables or isinstance(file, ZeplinFile) else UNASKED
 
     def write() -> Body:
-        return write_body(selection, [part.layer() for part in parts], tokens.source)
+        # No other tool gives a Zeplin project's tokens.
+        defined = file.token_values() if isinstance(file, ZeplinFile) else {}
+        return write_body(selection, [part.layer() for part in parts], tokens.source, defined)
 
-    body = snapshot.derive(("linked body", tokens.identity), write, weight=2 * MAX_BYTES)
+    body = snapshot.keep(("linked body", tokens.identity), write, Body, weight=2 * MAX_BYTES)
     if tokens.warning and not snapshot.warning:
         return replace(body, notes=(f"Of the variables: {tokens.warning}", *body.notes))
     return body

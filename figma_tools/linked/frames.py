@@ -39,7 +39,7 @@ class Selection:
 
 
 def select_frames(snapshot: Snapshot, vendor: str) -> Selection:
-    return snapshot.derive("linked frames", lambda: _select(snapshot, vendor))
+    return snapshot.keep("linked frames", lambda: _select(snapshot, vendor), Selection)
 
 
 def _select(snapshot: Snapshot, vendor: str) -> Selection:

@@ -2,14 +2,14 @@
 
 import re
 
-from figma_tools.design.quoting import quote
+from figma_tools.design.quoting import quote, shortened
 
 MAX_NAME_CHARS = 80
 
 
 def name(text: str) -> str:
     """Quoted, in a code span that no backticks of its own can close."""
-    shown = quote(text if len(text) <= MAX_NAME_CHARS else f"{text[:MAX_NAME_CHARS]}…")
+    shown = quote(shortened(text, MAX_NAME_CHARS))
     fence = "`" * (max(map(len, re.findall("`+", shown)), default=0) + 1)
     return f"{fence}{shown}{fence}"
 

@@ -125,4 +125,4 @@ def test_tokens_past_their_cap_have_a_note(markdown_of):
         styles={f"7:{number}": {"name": f"Blue {number}", "styleType": "FILL"} for number in range(254)},
     )
     assert len(re.findall(r'"Blue \d+"', markdown.split("## Design tokens")[1])) == 250
-    assert notes_of(markdown) == "Tokens: the first 250 are listed, and 4 more are not. design_tokens gives them all."
+    assert re.fullmatch("Tokens: the first 250 are listed, and 4 more are not. .* design_tokens .*", notes_of(markdown))
