@@ -38,7 +38,7 @@ def edits_of(old: Layer, new: Layer, variables: Variables | None) -> list[Edit]:
     names = [name for name in before | after if before.get(name) != alike.get(name) and name not in GEOMETRY]
     if "text" in names and all(_is_named_after_text(layer) for layer in (old, new)):
         names = [name for name in names if name != "name"]
-    edits = []
+    edits: list[Edit] = []
     for name in names:
         if name == "text" and old.text and new.text:
             edits += _text_edits(old, new, Names(variables))

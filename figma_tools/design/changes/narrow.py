@@ -1,16 +1,24 @@
-"""Two states of a node, read into layers without the parts whose bytes are equal."""
+"""Two states of a node, read into layers without the parts that are equal, or that only moved with their parent."""
+
+import re
+from itertools import zip_longest
 
 import msgspec
 from msgspec import Raw
 
+from figma_tools.design.changes.geometry import differs
 from figma_tools.design.figma import MAX_NESTING, Catalog, parse_catalog, parse_layer
-from figma_tools.design.model import Layer
+from figma_tools.design.model import Layer, Point
 
 Node = dict[str, Raw]  # each field is still its bytes, so a level costs one pass and comparing it one memcmp
 
 SMALL_BYTES = 16 * 1024  # reading children this small whole is quicker than picking them apart
 NO_CHILDREN = Raw(b"[]")
 
+# Within a string its quotes would be escaped, so no layer's text can match.
+_CORNER = re.compile(
+    rb'"absolute(?:BoundingBox|RenderBounds)": ?\{"x": ?(-?[0-9][0-9.eE+-]*), ?"y": ?(-?[0-9][0-9.eE+-]*)'
+)
 _NODE = msgspec.json.Decoder(Node)
 _CHILDREN = msgspec.json.Decoder(list[Node] | None)
 
@@ -28,6 +36,8 @@ def _narrow(old: Node, new: Node, level: int) -> tuple[Node, Node]:
         bare = {**old, "children": NO_CHILDREN}
         return bare, bare
     inside = old.get("children", NO_CHILDREN), new.get("children", NO_CHILDREN)
+    if differs(shift := _shift(old, new), (0, 0)) and _is_shifted(*map(bytes, inside), by=shift):
+        return {**old, "children": NO_CHILDREN}, {**new, "children": NO_CHILDREN}
     # What is nested too deeply is refused when it is read.
     if max(map(len, inside)) <= SMALL_BYTES or level > MAX_NESTING:
         return old, new
@@ -37,6 +47,29 @@ def _narrow(old: Node, new: Node, level: int) -> tuple[Node, Node]:
         if (place := places.pop(_id(child), None)) is not None:
             before[place], after[index] = _narrow(before[place], child, level + 1)
     return _holding(old, before), _holding(new, after)
+
+
+def _shift(old: Node, new: Node) -> Point:
+    before, after = (
+        _CORNER.match(b'"absoluteBoundingBox":' + node.get("absoluteBoundingBox", b"")) for node in (old, new)
+    )
+    return _travel(before, after) if before and after else (0, 0)
+
+
+def _travel(before: re.Match[bytes], after: re.Match[bytes]) -> Point:
+    return float(after[1]) - float(before[1]), float(after[2]) - float(before[2])
+
+
+def _is_shifted(old: bytes, new: bytes, *, by: Point) -> bool:
+    """Figma gives places on the page, so moving a frame changes the bytes of every layer in it, and only there."""
+    old_end = new_end = 0
+    for before, after in zip_longest(_CORNER.finditer(old), _CORNER.finditer(new)):
+        if not (before and after) or old[old_end : before.start(1)] != new[new_end : after.start(1)]:
+            return False
+        if differs(_travel(before, after), by):
+            return False
+        old_end, new_end = before.end(), after.end()
+    return old[old_end:] == new[new_end:]
 
 
 def _id(node: Node) -> bytes:

@@ -260,3 +260,17 @@ def test_random_edits_to_real_frames_are_found_and_nothing_else(name, random):
     }
     assert expected
     assert found == expected
+
+
+@pytest.mark.parametrize("inner", [None, "opacity", "place"])
+def test_a_large_frame_that_only_moved_is_not_read_and_an_edit_inside_it_is_still_told(inner):
+    old = frame(frame(*(box(number, x=number) for number in range(2, 300)), id="1:1"))
+    new = copy.deepcopy(old)
+    move(moved := new["children"][0], 40.5, -7)
+    if inner == "opacity":
+        moved["children"][-1]["opacity"] = 0.5
+    elif inner == "place":
+        move(moved["children"][-1], 1)
+    assert [change.layer.id for change in changes(old, new)] == ["1:1", *(["1:299"] if inner else [])]
+    _, read = narrow.narrowed(json.dumps(old).encode(), json.dumps(new).encode(), b"{}", b"{}")
+    assert (read.below == 1) == (inner is None)
