@@ -20,6 +20,7 @@ PLAIN_SVG = re.compile(
     r"(</?(svg|g|defs|path|rect|circle|ellipse|line|poly(line|gon)|mask|clipPath|(linear|radial)Gradient|stop"
     r'|filter|fe(?!Image)[A-Za-z]+)( (?!on|href|xlink:href|style="[^"]*url)[\w:-]+="[ !#-;=?-~]*")* ?/?>)+'
 )
+OUTLINE = re.compile(rb' (?:d|points|transform|c?[xy][12]?)="[^"]*"')
 
 
 @dataclass(frozen=True)
@@ -120,6 +121,11 @@ def _rounded(box: Box | None, *, placed: bool) -> tuple[float, ...]:
     if not box:
         return ()
     return tuple(round(value, 1) for value in (box.width, box.height, *((box.x, box.y) if placed else ())))
+
+
+def outline_of(svg: bytes) -> list[bytes]:
+    """Where its shapes lie. Whole files can't be compared: Figma names clips and filters after the layer's id."""
+    return OUTLINE.findall(svg)
 
 
 def inline_svg(data: bytes) -> str | None:

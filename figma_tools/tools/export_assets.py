@@ -1,6 +1,7 @@
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import accumulate, zip_longest
 from typing import Any, Literal
 from urllib.parse import quote as url_quote
 
@@ -9,7 +10,7 @@ from pydantic import Field
 from aicoven.errors import InvalidRequest, NotFound, TooLarge
 from figma_tools import downloads, signed
 from figma_tools.crops import as_shown
-from figma_tools.design.assets import Asset, inline_svg, plan_assets
+from figma_tools.design.assets import Asset, inline_svg, outline_of, plan_assets
 from figma_tools.design.css import number
 from figma_tools.design.model import Layer
 from figma_tools.design.quoting import counted
@@ -126,7 +127,7 @@ def _batch(assets: Sequence[Asset], max_chars: int) -> Sequence[Asset]:
     chars = HEADING_CHARS
     for count, asset in enumerate(assets[:MAX_ASSETS]):
         originals += asset.image is not None
-        id_chars += len(url_quote(asset.layer.id)) + 1
+        id_chars += _id_chars(asset.layer.id)
         chars += len(asset.name) + len(asset.layer.id) + LINE_CHARS
         if count and (originals > MAX_ORIGINALS or id_chars > MAX_ID_CHARS or chars > max_chars):
             return assets[:count]
@@ -141,25 +142,49 @@ def _make(
     fills, renders, warnings = file.image_fills(refs) if refs else {}, {}, []
     for format in dict.fromkeys(asset.format for asset in batch if not asset.image):
         node_ids = [asset.layer.id for asset in batch if asset.format == format]
+        node_ids = _with_lookalikes(node_ids, batch) if format == "svg" else node_ids
         served = file.renders(node_ids, format=format, scale=scale if format in RASTERS else 1, version=version)
-        renders[format] = served.value
+        renders[format] = {node_id: blob.data for node_id, blob in served.value.items()}
         warnings.append(served.warning)
 
     made: dict[bytes, Made] = {}
     blank = []
-    for asset in batch:
-        blob = fills.get(asset.image.ref) if asset.image else renders[asset.format].get(asset.layer.id)
-        if not blob or not blob.data:
-            blank.append(asset.layer.id)
-            continue
-        data, ending, remarks = blob.data, asset.format, f" at {scale:g}x" if asset.format in RASTERS else ""
-        if image := asset.image:
+    for asset in _told_apart(batch, renders.get("svg", {})):
+        data = renders.get(asset.format, {}).get(asset.node_ids[0])
+        ending, remarks = asset.format, f" at {scale:g}x" if asset.format in RASTERS else ""
+        if (image := asset.image) and (blob := fills.get(image.ref)) and blob.data:
             crop = partial(as_shown, fill=image, box=asset.layer.box)
             data, ending = blob.derive(repr((image, asset.layer.box)), crop)
             remarks = "" if data == blob.data else ", cropped"
             remarks += ", without its filters or opacity" if image.filters or image.opacity != 1 else ""
+        if not data:
+            blank.append(asset.node_ids[0])
+            continue
         made.setdefault(data, Made(f"{asset.name}.{ending}", asset, data, remarks)).node_ids += asset.node_ids
     return list(made.values()), blank, warnings
+
+
+def _with_lookalikes(node_ids: list[str], batch: Sequence[Asset]) -> list[str]:
+    """Only a drawing shows that an instance is flipped, so lookalikes fill what room the request has left."""
+    rounds = zip_longest(*(asset.node_ids[1:] for asset in batch if asset.format == "svg"))
+    wanted = [*node_ids, *(node_id for turn in rounds for node_id in turn if node_id)][:MAX_ASSETS]
+    fitting = sum(chars <= MAX_ID_CHARS for chars in accumulate(map(_id_chars, wanted)))
+    return wanted[: max(fitting, len(node_ids))]
+
+
+def _told_apart(batch: Sequence[Asset], svgs: Mapping[str, bytes]) -> Iterator[Asset]:
+    """No planned name has an underscore, so these can't collide with those of another batch."""
+    for asset in batch:
+        groups: dict[tuple[bytes, ...], list[str]] = {}
+        for node_id in asset.node_ids:
+            svg = (svgs.get(node_id) or svgs.get(asset.layer.id)) if asset.format == "svg" else None
+            groups.setdefault(tuple(outline_of(svg or b"")), []).append(node_id)
+        for count, node_ids in enumerate(groups.values(), 1):
+            yield replace(asset, name=f"{asset.name}_{count}" if count > 1 else asset.name, node_ids=node_ids)
+
+
+def _id_chars(node_id: str) -> int:
+    return len(url_quote(node_id)) + 1
 
 
 def _surprise(plan: Plan, args: ExportAssetsInput) -> str:

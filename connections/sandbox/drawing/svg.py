@@ -13,11 +13,19 @@ from connections.sandbox.messages import Json
 
 
 def document(node: Json, bounds: Json, size: tuple[int, int], assets: Assets) -> bytes:
-    view = " ".join(f"{value:g}" for value in _sides(bounds))
+    view = f"0 0 {bounds['width']:g} {bounds['height']:g}"
     start = (
         f'<svg width="{size[0]}" height="{size[1]}" viewBox="{view}" fill="none" xmlns="http://www.w3.org/2000/svg">'
     )
-    return "\n".join([start, *_elements(node, assets), "</svg>\n"]).encode()
+    return "\n".join([start, *_elements(_moved(node, bounds), assets), "</svg>\n"]).encode()
+
+
+def _moved(node: Json, origin: Json) -> Json:
+    """Figma draws from the export's own corner, so that an icon's file is the same wherever it stands."""
+    moved = node | {"children": [_moved(child, origin) for child in node.get("children", ())]}
+    if box := node.get("absoluteBoundingBox"):
+        moved["absoluteBoundingBox"] = box | {axis: round(box[axis] - origin[axis], 2) + 0.0 for axis in "xy"}
+    return moved
 
 
 def _sides(bounds: Json) -> tuple[float, float, float, float]:

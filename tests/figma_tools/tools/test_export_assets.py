@@ -6,6 +6,7 @@ from django.test import Client
 
 from connections import actions
 from connections.sandbox import faults, sample
+from connections.sandbox.drawing import svg
 from tests.figma_tools.design.nodes import frame, node, solid, text
 from tests.figma_tools.test_crops import BLUE, ends, halves
 
@@ -144,3 +145,19 @@ def test_a_layer_with_no_icon_or_image_is_exported_whole_and_says_so(agent, add)
     answer = agent.call("export_assets", link=add().link("1:1"))
     assert "exported whole" in answer["text"]
     assert [asset["media_type"] for asset in answer["data"]["assets"]] == ["image/png"]
+
+
+def test_a_lookalike_that_figma_draws_otherwise_has_its_own_file_for_no_further_request(agent, figma, add, monkeypatch):
+    def arrow(number):
+        path = node("VECTOR", id=f"I3:{number};5:2", box=(30 * number, 0, 20, 20), fills=[solid("000000")])
+        return node("INSTANCE", path, id=f"3:{number}", name="Arrow", box=(30 * number, 0, 20, 20), componentId="5:1")
+
+    def draw(node, *_):
+        flip = ' transform="matrix(1 0 0 -1 0 20)"' if node["id"] == "3:2" else ""
+        return f'<svg><path id="clip_{node["id"]}" d="M0 0L9 9"{flip}/></svg>'.encode()
+
+    link = add(*map(arrow, (1, 2, 3))).link("1:1")
+    monkeypatch.setattr(svg, "document", draw)
+    assets = agent.call("export_assets", link=link)["data"]["assets"]
+    assert {one["name"]: one["node_ids"] for one in assets} == {"arrow.svg": ["3:1", "3:3"], "arrow_2.svg": ["3:2"]}
+    assert figma.log.count("/v1/images/*") == 1
