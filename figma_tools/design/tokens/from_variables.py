@@ -106,8 +106,10 @@ def _kept(
     """As the designer wrote it, unless an alias in it would lead nowhere or to another unit."""
     if written is None or isinstance(resolved, Unresolved):
         return resolved
-    parts = [(written.color, kind), (written.opacity, "opacity")] if isinstance(written, Translucent) else []
-    for part, needed in parts or [(written, kind)]:
+    parts: list[tuple[VariableValue, str]] = [(written, kind)]
+    if isinstance(written, Translucent):
+        parts = [(written.color, kind), (written.opacity, "opacity")]
+    for part, needed in parts:
         if isinstance(part, Alias):
             given = kinds[part.target]
             fits = given == needed or {given, needed} <= LENGTHS

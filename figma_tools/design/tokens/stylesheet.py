@@ -61,10 +61,30 @@ def _switches(collection: Collection) -> dict[str, str]:
     return {mode: f'[{_attribute(collection)}="{name}"]' for mode, name in zip(collection.modes, names, strict=True)}
 
 
+def _attributes_behind(tokens: TokenSet) -> dict[str, dict[str, None]]:
+    """For each alias, the selectors of the attributes that switch anything it leads to."""
+    referrers = defaultdict(list)
+    for key, token in tokens.tokens.items():
+        for value in token.values.values():
+            for part in (value.color, value.opacity) if isinstance(value, Translucent) else (value,):
+                if isinstance(part, Alias):
+                    referrers[part.target].append(key)
+    behind = defaultdict[str, dict[str, None]](dict)
+    for collection in filter(_has_switch, tokens.collections):
+        selector, reached = f"[{_attribute(collection)}]", list(collection.variable_ids)
+        for target in reached:
+            for key in referrers[target]:
+                if selector not in behind[key]:
+                    behind[key][selector] = None
+                    reached.append(key)
+    return behind
+
+
 class _Writer:
     def __init__(self, tokens: TokenSet, *, tailwind: bool) -> None:
         self._set = tokens
         self._tailwind = tailwind
+        self._behind = _attributes_behind(tokens)
         wanted = {key: self._wanted_name(token) for key, token in tokens.tokens.items()}
         self._names = dict(zip(wanted, distinct(self._qualified(wanted)), strict=True))
         self._renamed = sum(self._names[key] != name for key, name in wanted.items())
@@ -98,20 +118,8 @@ class _Writer:
             # var() is worked out where it is declared, so an alias into a mode must be declared there again.
             followers = defaultdict(list)
             for key in keys:
-                followers[self._attributes_behind(key)].append(key)
+                followers[", ".join(self._behind.get(key, ()))].append(key)
             yield from ((selector, default, group) for selector, group in followers.items() if selector)
-
-    def _attributes_behind(self, key: str) -> str:
-        reached, seen = [key], {key}
-        for each in reached:
-            for value in self._set.tokens[each].values.values():
-                for part in (value.color, value.opacity) if isinstance(value, Translucent) else (value,):
-                    if isinstance(part, Alias) and part.target not in seen:
-                        seen.add(part.target)
-                        reached.append(part.target)
-        switched = (each for each in self._set.collections if _has_switch(each))
-        behind = (each for each in switched if len(reached) > 1 and not seen.isdisjoint(each.variable_ids))
-        return ", ".join(dict.fromkeys(f"[{_attribute(each)}]" for each in behind))
 
     def _declarations(self, token: Token, mode: str) -> Iterator[str]:
         name, value = self._names[token.id], token.values.get(mode, token.default)
