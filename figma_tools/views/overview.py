@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from django.db.models import Count, OuterRef, Subquery
+from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
@@ -27,7 +28,7 @@ def home(request: SignedInRequest) -> HttpResponse:
     memberships = list(
         request.user.memberships.select_related("coven")
         .annotate(members=Count("coven__memberships"), chosen=Subquery(choices))
-        .order_by("coven__name")
+        .order_by(Lower("coven__name"))
     )
     context = {
         "memberships": memberships,

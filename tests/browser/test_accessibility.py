@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from django.template.loader import render_to_string
 from django.test import Client
 from playwright.sync_api import expect
 
@@ -22,7 +23,8 @@ from tests.pages import add_rows, pages_of, signed_in, url
 
 LOOKS = [("light", "desktop", DESKTOP), ("dark", "phone", PHONE)]
 OTHER_LOOKS = [("dark", "desktop", DESKTOP), ("light", "phone", PHONE)]
-RUN_AXE = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+RUN_AXE = """async spared => (await axe.run({resultTypes: ["violations"]})).violations
+    .filter(rule => !spared.includes(rule.id))
     .flatMap(rule => rule.nodes.map(node => `${rule.id}: ${node.html.slice(0, 160)}`))"""
 
 
@@ -34,12 +36,12 @@ def check(page):
     page.add_init_script(path=os.environ["AXE_CORE"])
     folder, faults = os.environ.get("SCREENSHOTS"), []
 
-    def check_page(name):
+    def check_page(name, spared=()):
         page.wait_for_load_state()
         for theme, width, viewport in [*(OTHER_LOOKS if folder else []), *reversed(LOOKS)]:
             page.emulate_media(color_scheme=theme, reduced_motion="reduce")
             page.set_viewport_size(viewport)
-            found = page.evaluate(RUN_AXE)
+            found = page.evaluate(RUN_AXE, list(spared))
             if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
                 found.append("the page scrolls sideways")
             faults.extend(f"{name}, {theme} {width}: {fault}" for fault in found)
@@ -91,6 +93,8 @@ def test_the_answers_to_forms_have_no_faults(page, check, agent, owner, figma):
     page.goto(url("covens:invite", owner))
     click(page, "Create Invitation")
     check("invited")
+    click(page, "Switch coven")
+    check("switcher")
 
 
 def test_the_library_on_me_and_consent_have_no_faults(page, check, agent, owner, figma):
@@ -135,3 +139,23 @@ def test_the_public_and_error_pages_have_no_faults(page, check, owner, member):
     sign_in(page, "member")
     page.goto(url("covens:invite", member))
     check("403")
+
+
+def test_the_pages_that_end_a_request_have_no_faults(page, check, db, settings):
+    settings.AXES_FAILURE_LIMIT = 1
+    for name in ("400", "403_csrf", "500"):
+        page.route(f"**/{name}", lambda route, _, name=name: route.fulfill(body=render_to_string(f"{name}.html")))
+        page.goto(f"/{name}")
+        check(name)
+    page.goto("/sign-in/")
+    for label in ("Username", "Password"):
+        page.get_by_label(label).fill("guess")
+    click(page, "Sign In")
+    page.get_by_role("heading", name="Too many tries").wait_for()
+    check("locked out")
+
+
+def test_the_api_docs_have_no_faults(page, check):
+    page.goto("/api/v1/docs")
+    page.get_by_role("button", name="Authorize").wait_for()
+    check("api docs", spared=["heading-order", "region"])  # Swagger UI's own markup, and neither is serious

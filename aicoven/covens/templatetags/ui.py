@@ -3,11 +3,13 @@
 from datetime import datetime
 
 from django import template
+from django.db.models.functions import Lower
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 
+from aicoven.covens.models import Coven, Membership
 from aicoven.errors import duration_in_words
 
 register = template.Library()
@@ -27,6 +29,11 @@ def nav(
     current = path == url if exact else path.startswith(url)
     opening = '<a href="{}" aria-current="page">' if current else '<a href="{}">'
     return format_html(opening + "{}<span>{}</span></a>", url, icon(symbol), label)
+
+
+@register.inclusion_tag("partials/switcher.html")
+def switcher(member: Membership) -> dict[str, object]:
+    return {"member": member, "covens": Coven.objects.filter(memberships__user=member.user_id).order_by(Lower("name"))}
 
 
 @register.inclusion_tag("partials/snippet.html")
