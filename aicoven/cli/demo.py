@@ -6,7 +6,6 @@ import shlex
 import signal
 import tempfile
 from contextlib import chdir
-from functools import partial
 from pathlib import Path
 
 from aicoven.cli.serve import claim_address, run
@@ -34,7 +33,7 @@ def demo(*, port: int, designs: Path | None) -> None:
         os.environ.update(AICOVEN_DATA_DIR=folder, ZEPLIN_API_URL=zeplin.url, **settings_for(figma))
         start()
         link, key = _furnish(figma, zeplin)
-        run(address, 1, jobs=True, greet=partial(_greeting, address.url, link, key, figma))
+        run(address, 1, jobs=True, greeting=_greeting(address.url, link, key, figma))
 
 
 def settings_for(figma: FigmaSandbox) -> dict[str, str]:

@@ -5,18 +5,19 @@ import logging
 import os
 import shutil
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from http.client import HTTPConnection, HTTPException
+from importlib import import_module
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
 
 from aicoven import environment
-from aicoven.cli.startup import alone, start
+from aicoven.cli.startup import alone, restore_pool, start
 from aicoven.cli.supervisor import GRACE_SECONDS, supervise
 from aicoven.datadir import ADDRESS_FILE, write_whole
 from aicoven.errors import OperatorError
@@ -45,11 +46,13 @@ class Address:
 
 def serve(*, host: str, port: int, workers: int, only: str | None, accept_lost_keys: bool) -> None:
     address = None if only == "jobs" else claim_address(host, port)
+    if address and settings.AICOVEN_METRICS_TOKEN:
+        _share_metrics(address)
     start()
     _check_credentials(accept_lost_keys)
     if address:
         write_whole(settings.AICOVEN_DATA_DIR / ADDRESS_FILE, settings.AICOVEN_URL)
-    run(address, workers, jobs=only != "web", greet=partial(_greeting, address))
+    run(address, workers, jobs=only != "web", greeting=_greeting(address))
 
 
 def claim_address(host: str, port: int) -> Address:
@@ -67,10 +70,11 @@ def claim_address(host: str, port: int) -> Address:
     return address
 
 
-def run(address: Address | None, workers: int, *, jobs: bool, greet: Callable[[], str]) -> None:
+def run(address: Address | None, workers: int, *, jobs: bool, greeting: str) -> None:
     """Without an address there is no web server."""
     from aicoven.cli.jobs import install_schedules
 
+    import_module("aicoven.wsgi")  # once, so that every fork shares its memory and starts at once
     with alone():  # which also closes the connection, so that the forks don't share it
         install_schedules()
     services: dict[str, Callable[[], object]] = {}
@@ -78,17 +82,19 @@ def run(address: Address | None, workers: int, *, jobs: bool, greet: Callable[[]
         services["web server"] = partial(_run_web, address, workers)
     if jobs:
         services["job worker"] = partial(call_command, "qcluster", skip_checks=True)
-    supervise(services, is_ready=lambda: address is None or _answers(address), greet=greet)
+    supervise(services, is_ready=lambda: address is None or _answers(address), greeting=greeting)
 
 
 def _run_web(address: Address, workers: int) -> None:
     from granian import Granian
     from granian.constants import Interfaces
     from granian.log import LogLevels
+    from granian.server.mp import WorkerProcess
 
     os.environ["RUST_MIN_STACK"] = str(THREAD_STACK_BYTES)
-    if settings.AICOVEN_METRICS_TOKEN:
-        _share_metrics(address)
+    restore_pool()
+    if sys.platform == "linux":  # elsewhere a fork is unsafe, and each web process loads the application for itself
+        WorkerProcess._spawn_method = "fork"
     Granian(
         "aicoven.wsgi:application",
         address=address.host,
@@ -108,7 +114,10 @@ def _run_web(address: Address, workers: int) -> None:
 
 
 def _share_metrics(address: Address) -> None:
-    """Each web process counts in a file of this folder, and whichever is asked adds them up."""
+    """Each web process counts in a file of this folder, and whichever is asked adds them up.
+
+    The library looks for the variable as it is imported, so this comes before Django is loaded.
+    """
     folder = settings.AICOVEN_DATA_DIR / "metrics" / f"{socket.gethostname()}-{address.port}"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
@@ -148,5 +157,4 @@ def _greeting(address: Address | None) -> str:
         lines.append("To reach it from other machines, set AICOVEN_URL to the address that they use.")
     if link := first_user_link():
         lines.append(f"\nCreate the first user at this one-time link:\n{link}")
-    connection.close()
     return "\n".join(lines)

@@ -15,6 +15,8 @@ from aicoven.errors import OperatorError
 
 ADVISORY_LOCK = int.from_bytes(b"aicoven")
 
+_for_web: dict[str, object] = {}
+
 
 def start() -> None:
     load_django()
@@ -22,14 +24,21 @@ def start() -> None:
 
 
 def load_django() -> None:
-    # Only web processes have threads to share a pool, and one would not survive the job worker's forks.
+    # Only web processes have threads to share a pool, and one would not survive a fork.
     database = settings.DATABASES["default"]
-    if database["OPTIONS"].pop("pool", None):
+    if "pool" in database["OPTIONS"]:
+        _for_web.update(OPTIONS=database["OPTIONS"].copy(), CONN_MAX_AGE=0, CONN_HEALTH_CHECKS=False)
+        del database["OPTIONS"]["pool"]
         database.update(CONN_MAX_AGE=60, CONN_HEALTH_CHECKS=True)
     try:
         django.setup()
     except ImproperlyConfigured as exc:
         raise OperatorError(str(exc)) from exc
+
+
+def restore_pool() -> None:
+    """For a process whose forks will serve requests. Each opens its own pool at its first query."""
+    settings.DATABASES["default"].update(_for_web)
 
 
 def prepare_database() -> None:

@@ -18,9 +18,7 @@ STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 POLL_SECONDS = 0.02
 
 
-def supervise(
-    services: Mapping[str, Callable[[], object]], *, is_ready: Callable[[], bool], greet: Callable[[], str]
-) -> None:
+def supervise(services: Mapping[str, Callable[[], object]], *, is_ready: Callable[[], bool], greeting: str) -> None:
     """Returns after a signal to stop. Raises if a service ends by itself."""
     sys.stdout.flush()
     fork = multiprocessing.get_context("fork")
@@ -32,7 +30,6 @@ def supervise(
             if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
                 signal.signal(number, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
-            greeting = greet()  # while the services load
             while not is_ready():
                 _require_alive(processes, POLL_SECONDS)
             print(greeting, flush=True)

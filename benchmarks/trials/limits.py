@@ -26,7 +26,7 @@ LARGEST_RECORDING = CORPUS / "files" / "megacity-huge-2023.json.gz"
 def too_much_under_a_memory_cap(stage: Stage) -> str:
     stage.restart()
     family = [process for server in stage.servers for process in server.family()]
-    web = [process for process in family if "--multiprocessing-fork" in process.cmdline()]
+    web = [process for process in family if _serves(process)]
     require(len(web) == len(stage.servers), "The web processes were not found.")
     for process in web:
         process.rlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
@@ -91,6 +91,10 @@ def _read_the_largest_recording(stage: Stage) -> str:
     answers = [stage.call(tenant.key, "read_file", link=file.link()) for _ in stage.servers]
     require_ok(answers, "The 140 MB recording")
     return f"The 140 MB recording was read under the same cap, in {answers[0].seconds:.1f} s."
+
+
+def _serves(process: psutil.Process) -> bool:
+    return not process.children() and any(each.status == psutil.CONN_LISTEN for each in process.net_connections())
 
 
 def _peak_megabytes(process: psutil.Process) -> int:
