@@ -59,7 +59,7 @@ def start_run(key: ApiKey, asked: RunInput) -> Run:
     return Run.objects.create(
         key=key,
         member=member,
-        provider=asked.model.provider.strip().lower() if asked.model else "",
+        provider=asked.model.provider.strip().lower()[:MAX_PROVIDER_CHARS] if asked.model else "",
         model=asked.model.id if asked.model else "",
         images=not lack if lack or asked.model or asked.images else None,
         no_images_reason=lack and f"Pictures are withheld: {lack}",

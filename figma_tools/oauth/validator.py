@@ -15,6 +15,10 @@ from figma_tools.oauth import grants
 
 
 class Validator(OAuth2Validator):  # type: ignore[misc]
+    def _load_application(self, client_id: str | None, request: Any) -> Any:
+        """An id can also come in a Basic header, and PostgreSQL can't look up one with a NUL in it."""
+        return None if "\0" in (client_id or "") else super()._load_application(client_id, request)
+
     def validate_scopes(self, client_id: str, scopes: list[str], client: Any, request: Any) -> bool:
         """The coven decides what a grant may do. Whatever scopes a client asks for by habit, it gets the one."""
         request.scopes = self.get_default_scopes(client_id, request)

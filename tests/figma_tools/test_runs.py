@@ -125,3 +125,8 @@ def test_only_its_own_key_reads_a_run_and_only_while_it_lasts(owner):
     assert (agent.get(events).status_code, Agent(owner).get(events).status_code) == (200, 404)
     Run.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     assert agent.get(events).status_code == 404
+
+
+def test_a_provider_whose_name_grows_in_lower_case_still_fits_its_column(agent):
+    agent.start_run(**model("any", provider="İ" * 100))
+    assert len(Run.objects.get().provider) == 100

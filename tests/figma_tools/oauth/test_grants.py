@@ -236,3 +236,10 @@ def test_pruning_takes_what_has_expired_and_keeps_what_is_in_use(flow, member):
     prune_oauth()
     assert set(Application.objects.values_list("client_id", flat=True)) == {flow.client_id, new.client_id}
     assert flow.refresh(tokens).status_code == 200
+
+
+@pytest.mark.parametrize("path", ["/oauth/token", "/oauth/revoke"])
+def test_a_nul_in_a_basic_header_is_an_unknown_client(db, client, path):
+    form = "grant_type=refresh_token&refresh_token=a&token=a"
+    headers = {"Authorization": "Basic YQA6Yg=="}  # a, NUL, a colon and b
+    assert client.post(path, form, "application/x-www-form-urlencoded", headers=headers).status_code == 401
