@@ -67,12 +67,13 @@ def diff_design(gate: Gate, args: DiffDesignInput) -> ToolResult:
     verdict = f"{counted(count, 'layer')} changed." if count else f"no change. {UNDESCRIBED}"
     if old.identity == new.identity:
         verdict = "no change."
+    is_unsure = not count and new.warning and not args.until  # a copy that trails an edit can't show it
     return page_of(
         [line.text for line in lines],
         args,
         notes=[new.warning],
         heading=f"{heading} {verdict} {baseline.caveat}",
-        data=data | {"changed": bool(count), "count": count},
+        data=data | {"changed": None if is_unsure else bool(count), "count": count},
         items=("changes", lambda number: _facts(lines[number])),
         mark=new.mark,
         version=new.version,

@@ -142,3 +142,11 @@ def test_design_moved_says_whether_this_frame_changed_once_that_is_free(agent, f
 def test_reading_a_cited_version_tells_of_an_edit_within_it(agent, figma, link, cited):
     reword(figma, new_version=False)
     assert agent.call("design_read", link=link, version=cited, image=False)["text"].startswith("This frame was edited")
+
+
+def test_content_that_trails_an_edit_is_not_reported_to_a_program_as_unchanged(agent, figma):
+    link = figma.sample.link(sample.DESKTOP)
+    since = agent.call("design_read", link=link, image=False)["data"]["version"]
+    figma.edit(sample.KEY, sample.TITLE, {"characters": "Later"}, trailing=True)
+    answer = agent.call("diff_design", link=link, since=since)
+    assert (answer["text"].startswith("WARNING"), answer["data"]["changed"]) == (True, None)
