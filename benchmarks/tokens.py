@@ -88,14 +88,18 @@ def main() -> None:
         cells = (each.file, each.frame.id, each.frame.below + 1, each.pages, each.theirs, each.ours)
         print(f"| {' | '.join(map(str, cells))} | {each.ratio:.2f}{' (left out)' if each.is_one_picture else ''} |")
     compared = [result for result in results if not result.is_one_picture]
-    screens = [result for result in compared if result.frame.below + 1 >= MIN_LAYERS]
+    busy = [result for result in compared if result.frame.below + 1 >= MIN_LAYERS]
     print("\nLeft out: frames that the peer answers with one line, as a picture to export.")
-    print(summary(f"Screens, of {MIN_LAYERS} layers or more", screens))
-    print(summary("Frames of that size with fewer layers", [result for result in compared if result not in screens]))
-    print(summary("Both together", compared))
-    ratios = [result.ratio for result in screens]
-    if geometric_mean(ratios) < TARGET_MEAN or min(ratios) < TARGET_WORST:
-        sys.exit(f"The screens miss the target of {TARGET_MEAN}x on the mean and {TARGET_WORST}x on each.")
+    print(summary(f"Frames of {MIN_LAYERS} layers or more", busy))
+    print(summary("Frames with fewer", [result for result in compared if result not in busy]))
+    print(summary("Every frame", compared))
+    short = [result for result in compared if result.ratio < TARGET_WORST]
+    if short:
+        most = max(result.frame.below + 1 for result in short)
+        print(f"Missed: {len(short)} frames, of {most} layers at most, are under {TARGET_WORST}x.")
+    # A frame of a few layers can't reach that target: its heading and legend are most of the answer.
+    if geometric_mean(result.ratio for result in compared) < TARGET_MEAN or any(result in busy for result in short):
+        sys.exit(f"Under {TARGET_MEAN}x on the mean, or under {TARGET_WORST}x on {MIN_LAYERS} layers or more.")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from itertools import chain
 from msgspec.structs import replace
 
 from figma_tools.design import styling
-from figma_tools.design.facts import binding_facts, detail_facts, icon_colors, size_of
+from figma_tools.design.facts import binding_facts, detail_facts, icon_colors, icon_paints, size_of
 from figma_tools.design.model import NO_EXTRAS, Gradient, Layer, Look
 from figma_tools.design.names import Names
 from figma_tools.design.spelling import Stated, differences, spell
@@ -43,10 +43,8 @@ class Brackets:
             )
             if not _has_gradient(look):  # a gradient's CSS depends on the layer's size
                 self._plain[key] = groups
-        if icon and layer.type in CONTAINERS and (colors := icon_colors(layer, self.names)):
-            groups += (self.group([("colors", colors)]),)
-        if icon and layer.type == "COMPONENT":
-            groups += (self.group([("component", "")]),)
+        if icon and layer.type in CONTAINERS:
+            groups += self._drawing(layer)
         is_posed = layer.rotation or layer.flipped or layer.size_unknown
         if is_posed or layer.variables or layer.bound_properties or layer.extras is not NO_EXTRAS:
             groups += self._details(layer, icon=icon)
@@ -76,6 +74,14 @@ class Brackets:
             group = self._known[key] = self.group(styling.look_facts(look, size, layer.variables, self.names))
         return group
 
+    def _drawing(self, icon: Layer) -> Groups:
+        key = icon_paints(icon), size_of(icon), icon.type
+        if (groups := self._plain.get(key)) is None:
+            facts = [("colors", icon_colors(key[0], key[1], self.names))] * bool(key[0])
+            facts += [("component", "")] * (icon.type == "COMPONENT")
+            groups = self._plain[key] = tuple(self.group([fact]) for fact in facts)
+        return groups
+
     def _details(self, layer: Layer, *, icon: bool) -> Groups:
         # How a drawing was put together says nothing to someone who exports it.
         facts = [fact for fact in detail_facts(layer, self.names) if not (icon and fact[0] == "shape")]
@@ -95,6 +101,11 @@ class Brackets:
             parts.append([fact for fact in changed.items() if fact[1] is None])
             changes = self._changes[groups, original] = tuple(map(self.group, filter(None, parts)))
         return changes
+
+    def takes_away(self, groups: Groups, original: Groups) -> bool:
+        return groups != original and any(
+            None in self._facts[group].values() for group in self.changes(groups, original)
+        )
 
 
 def _has_gradient(look: Look) -> bool:

@@ -8,6 +8,7 @@ from figma_tools.design.model import Blur, Color, Font, Gradient, Paint, Point, 
 from figma_tools.design.quoting import quote
 
 
+@lru_cache(maxsize=4096)  # a design uses the same few figures over and over
 def number(value: float, places: int = 2) -> str:
     text = f"{value:.{places}f}"
     if places:
@@ -17,7 +18,7 @@ def number(value: float, places: int = 2) -> str:
 
 @lru_cache(maxsize=4096)
 def tenths(value: float) -> str:
-    """For sizes, places and spacing. A design uses the same few figures over and over."""
+    """For sizes, places and spacing."""
     return number(value, 1)
 
 

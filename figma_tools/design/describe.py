@@ -12,6 +12,7 @@ from figma_tools.design.model import Layer
 from figma_tools.design.names import NOT_ASKED, TokenSource, TokenTable
 from figma_tools.design.row import Row
 from figma_tools.design.rows import Walk, walk_rows
+from figma_tools.design.sizes import whole_size
 from figma_tools.design.variables import Variables
 from figma_tools.design.writer import Writer
 
@@ -114,7 +115,10 @@ def _nearest_parents(top: Row, count: int | None) -> Row:
     chain = [top]
     while chain[-1].is_context:
         chain.append(chain[-1].children[0])
-    return chain[max(len(chain) - 1 - count, 0)]
+    top = chain[max(len(chain) - 1 - count, 0)]
+    if top.layer.box:  # no line is left for its size to follow from
+        top.size, _ = whole_size(*top.lengths)
+    return top
 
 
 def _frame(root: Layer, lines: str, walk: Walk) -> Frame:

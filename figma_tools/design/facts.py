@@ -1,6 +1,6 @@
 """Everything said about one layer, by name."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import groupby
 
@@ -33,6 +33,7 @@ MIN_VISIBLE_OPACITY = 0.02
 
 # A stretch of quoted text or a list marker, and how its style differs from the layer's.
 Piece = tuple[str, str]
+StyledPaints = tuple[tuple[Paint, ...], str]  # with the name of their style
 
 
 def facts_of(layer: Layer, variables: Variables | None = None) -> dict[str, str]:
@@ -149,9 +150,9 @@ def _target(target: str) -> str:
     return f"#{target}" if target and not target.strip("I0123456789:;") else quote(target)
 
 
-def icon_colors(icon: Layer, names: Names) -> str:
+def icon_paints(icon: Layer) -> tuple[StyledPaints, ...]:
     """The paints of a drawing's parts, the one that covers most first."""
-    areas: Counter[tuple[tuple[Paint, ...], str]] = Counter()
+    areas: defaultdict[StyledPaints, int] = defaultdict(int)
     stack = list(icon.children)
     while stack:
         part = stack.pop()
@@ -164,17 +165,22 @@ def icon_colors(icon: Layer, names: Names) -> str:
             areas[look.stroke.paints, look.stroke_style] += round(2 * (width + height) * max(look.stroke.widths))
         if part.type not in PATHS:  # the operands of a union or subtraction take its paint
             stack += part.children
-    top = areas.most_common(MAX_ICON_COLORS)
-    colors = dict.fromkeys(styling.paints(stack, style, size_of(icon), names) for (stack, style), _ in top)
-    return ", ".join([*colors, *([f"{len(areas) - len(top)} more"] if len(areas) > len(top) else [])])
+    return tuple(sorted(areas, key=areas.__getitem__, reverse=True))
+
+
+def icon_colors(paints: tuple[StyledPaints, ...], size: Point, names: Names) -> str:
+    colors = dict.fromkeys(styling.paints(stack, style, size, names) for stack, style in paints[:MAX_ICON_COLORS])
+    rest = len(paints) - MAX_ICON_COLORS
+    return ", ".join([*colors, f"{rest} more"] if rest > 0 else colors)
 
 
 def is_unreadable(font: Font | None, fills: tuple[Paint, ...], *, stroked: bool) -> bool:
     """Whether text in this style is too small or too faint for anyone to see."""
     if font is None:
         return False
-    inked = stroked or max(map(styling.strongest_alpha, fills), default=0) >= MIN_VISIBLE_OPACITY
-    return font.size < MIN_LEGIBLE_SIZE or not inked
+    if font.size < MIN_LEGIBLE_SIZE:
+        return True
+    return not (stroked or (fills and max(map(styling.strongest_alpha, fills)) >= MIN_VISIBLE_OPACITY))
 
 
 def pieces_of(layer: Layer, text: Text, names: Names) -> tuple[Piece, ...]:

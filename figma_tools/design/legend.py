@@ -68,7 +68,7 @@ def _size_entries(lines: Sequence[Line]) -> list[str]:
     if all(row.is_placed for row in implied) and not auto:
         return ["No size: as parent"] if implied else []
     rest = ", else as parent" if auto or any(row.is_placed for row in implied) else ""
-    return [f"No w or h{auto}: by hug or fill (text: one line){rest}"]
+    return [f"wN, hN: width, height; if absent{auto}, by hug or fill (text: one line){rest}"]
 
 
 def _copy_entries(lines: Sequence[Line]) -> list[str]:

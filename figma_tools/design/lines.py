@@ -16,7 +16,7 @@ CHARS_PER_CHANGE = 16  # what a change's own line and mark cost, as characters o
 Wording = tuple[str, tuple[Piece, ...]]
 
 
-class Line(Struct):
+class Line(Struct, gc=False):
     indent: int
     row: Row
     lead: str  # the row's kind, "same" or "like"; empty for a change within a copy
@@ -56,8 +56,11 @@ class Lines:
         if row.children or row.more or row.name != above.name or above.is_context:
             return False
         is_near = row.styles == above.styles or (row.size == above.size and row.size != "")
-        is_near = is_near and outline_of(row) == outline_of(above)
-        return is_near and change_cost(row, above, self._brackets) < line_cost(row)
+        if not is_near or outline_of(row) != outline_of(above):
+            return False
+        if self._brackets.takes_away(row.styles, above.styles):  # a run of those is hard to follow
+            return False
+        return change_cost(row, above, self._brackets) < line_cost(row)
 
     def _copy(self, change: Change, indent: int) -> list[Line]:
         line = self._differences(change.row, change.original, indent, "like", change.marked)

@@ -171,6 +171,7 @@ class Font(Value, frozen=True, cache_hash=True):
     position: str = ""  # super or sub
     features: tuple[tuple[str, int], ...] = ()  # OpenType
     style: str = ""  # the name of the shared text style
+    face: str = ""  # "Condensed Bold", only where weight and slant don't tell which of the family's faces it is
 
 
 class Run(Value, frozen=True):

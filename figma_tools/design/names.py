@@ -38,8 +38,8 @@ class Names:
         return f"{value} style {quote(name)}" if name else value
 
     def bound(self, value: str, variable_ids: Iterable[str]) -> str:
-        marks = dict.fromkeys(self._variable(key) for key in variable_ids if key)
-        return " ".join((value, *marks)).lstrip() if marks else value
+        marks = list(map(self._variable, filter(None, variable_ids)))
+        return " ".join((value, *dict.fromkeys(marks))).lstrip() if marks else value
 
     def mode(self, collection_id: str, mode_id: str) -> str:
         collection = self.variables.collections.get(collection_id)
@@ -67,14 +67,13 @@ class TokenTable(Names):
 
     def styled(self, use: str, name: str, value: str, variable_ids: Iterable[str] = ()) -> str:
         """A listed style goes by its letters, unless this layer departs from it."""
-        spelled_out = super().styled(use, name, value, variable_ids)
         if name and not self.lists_variables:
             if (use, name) not in self.styles and self._has_room(len(self.styles), (use, name)):
                 self.styles[use, name] = next(self.letters), value
             letters, listed = self.styles.get((use, name), ("", ""))
             if listed == value:
                 return letters
-        return spelled_out
+        return super().styled(use, name, value, variable_ids)
 
     def _variable(self, variable_id: str) -> str:
         if variable_id not in self.variables.variables:

@@ -10,7 +10,7 @@ LINE_COST, CHANGE_COST, TEXT_CHANGE_COST = 2, 5, 2  # roughly, in tokens
 RENAME_COST = 4  # more than its tokens, since a copy of something else is hard to read
 
 
-class Change(Struct):
+class Change(Struct, gc=False):
     """How `row` differs from `original`. Changes within a nested copy are nested, since its layers have no lines."""
 
     row: Row

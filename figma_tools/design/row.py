@@ -9,7 +9,7 @@ from figma_tools.design.model import Component, Layer, Point
 UNSEEN, HIDDEN, CLIPPED_AWAY = "unseen", "hidden", "clipped-away"
 
 
-class Row(Struct, eq=False):
+class Row(Struct, eq=False, gc=False):
     layer: Layer
     kind: str
     component: Component | None

@@ -2,18 +2,17 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from msgspec.structs import replace
 
 from figma_tools.design.brackets import Brackets
 from figma_tools.design.css import tenths
 from figma_tools.design.facts import Piece, optional_fact, pieces_of, plain_pieces_of, size_of
-from figma_tools.design.model import Component, Image, Layer, Point, Text
+from figma_tools.design.model import Component, Image, Layer, Text
 from figma_tools.design.quoting import quote, shortened, word
 from figma_tools.design.row import CLIPPED_AWAY, HIDDEN, UNSEEN, Row
 from figma_tools.design.sight import EVERYTHING, Sight
-from figma_tools.design.sizes import drop_implied_sizes
+from figma_tools.design.sizes import drop_implied_sizes, whole_size
 from figma_tools.design.tree import (
     CONTAINERS,
     DRAWING,
@@ -119,7 +118,7 @@ class Walk:
             kind = "line"
         row = Row(layer, kind, component, self._name(layer, component))
         if box := layer.box:
-            row.size, row.lengths = _size(box.width, box.height)
+            row.size, row.lengths = whole_size(box.width, box.height)
             if parent and not self.outline and (parent.layout is None or layer.placement.absolute):
                 at = f"@{tenths(box.x)},{tenths(box.y)}"
                 row.is_placed = True
@@ -172,11 +171,6 @@ def _is_sizeable(layer: Layer, parent: Layer | None, lines: int) -> bool:
     if lines < SIZEABLE or in_instance(layer):
         return lines >= SIZEABLE_IN_INSTANCE * max(layer.id.count(";"), 1)
     return not (parent and parent.below == layer.below + 1)  # all that a parent holds is read by the parent's id
-
-
-@lru_cache(maxsize=4096)
-def _size(width: float, height: float) -> tuple[str, Point]:
-    return f"{tenths(width)}x{tenths(height)}", (round(width, 1), round(height, 1))
 
 
 def _label(row: Row, text: Text, instance: Row) -> None:

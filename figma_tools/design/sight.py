@@ -1,15 +1,16 @@
 """What a person looking at a design can see of it. Words that nobody sees may be meant for the agent alone."""
 
 import math
-from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from figma_tools.design.facts import MIN_VISIBLE_OPACITY, is_unreadable
-from figma_tools.design.model import Box, Layer, Text
+from figma_tools.design.model import Box, Layer, Text, Value
 
 MIN_LEGIBLE_BOX = 2
 
 
-class Sight(NamedTuple):
+class Sight(Value, frozen=True):
     """The part of the page that a layer's ancestors leave in view, and the opacity they give it."""
 
     left: float = -math.inf
@@ -34,24 +35,24 @@ class Sight(NamedTuple):
             sight = sight.within(layer.bounds)
         if look.scrolls and layer.bounds and not self.misses(layer.bounds):  # the rest can be scrolled to
             if "x" in look.scrolls:
-                sight = sight._replace(left=-math.inf, right=math.inf)
+                sight = replace(sight, left=-math.inf, right=math.inf)
             if "y" in look.scrolls:
-                sight = sight._replace(top=-math.inf, bottom=math.inf)
+                sight = replace(sight, top=-math.inf, bottom=math.inf)
         if look.opacity != 1 or layer.hidden:
-            sight = sight._replace(opacity=0 if layer.hidden else sight.opacity * look.opacity)
+            sight = replace(sight, opacity=0 if layer.hidden else sight.opacity * look.opacity)
         return sight
 
     def misses(self, bounds: Box) -> bool:
-        left, top, right, bottom, _ = self
-        return bounds.x > right or bounds.y > bottom or bounds.x + bounds.width < left or bounds.y + bounds.height < top
+        x, y = bounds.x, bounds.y
+        return x > self.right or y > self.bottom or x + bounds.width < self.left or y + bounds.height < self.top
 
     def hides(self, layer: Layer, text: Text) -> bool:
         look = layer.look
         if layer.hidden or self.opacity * look.opacity < MIN_VISIBLE_OPACITY:
             return True
         if (bounds := layer.bounds) and self._cuts(bounds):
-            left, top, right, bottom, _ = self.within(bounds)
-            if min(right - left, bottom - top) < MIN_LEGIBLE_BOX:
+            seen = self.within(bounds)
+            if min(seen.right - seen.left, seen.bottom - seen.top) < MIN_LEGIBLE_BOX:
                 return True
         stroked = look.stroke is not None
         if text.runs:
@@ -60,8 +61,8 @@ class Sight(NamedTuple):
 
     def _cuts(self, bounds: Box) -> bool:
         """Text overflows a box that is too small for it, so a small box alone hides nothing."""
-        left, top, right, bottom, _ = self
-        return bounds.x < left or bounds.y < top or bounds.x + bounds.width > right or bounds.y + bounds.height > bottom
+        x, y = bounds.x, bounds.y
+        return x < self.left or y < self.top or x + bounds.width > self.right or y + bounds.height > self.bottom
 
 
 EVERYTHING = Sight()

@@ -2,12 +2,19 @@
 
 from functools import lru_cache
 
+from figma_tools.design.css import tenths
 from figma_tools.design.model import Layout, Point
 from figma_tools.design.row import Row
 
 ACROSS, DOWN = 0, 1
 MAIN_AXIS = {"row": ACROSS, "column": DOWN}
 TOLERANCE = 0.04  # less than the rounding of what is printed
+
+
+@lru_cache(maxsize=4096)
+def whole_size(width: float, height: float) -> tuple[str, Point]:
+    """As it is written, and as a reader then knows it."""
+    return f"{tenths(width)}x{tenths(height)}", (round(width, 1), round(height, 1))
 
 
 def drop_implied_sizes(parent: Row) -> None:

@@ -69,7 +69,7 @@ def placement_facts(placement: Placement) -> Facts:
         "max-h": placement.max_height,
         "aspect-ratio": placement.aspect_ratio,
     }
-    yield from ((name, number(limit)) for name, limit in limits.items() if limit is not None)
+    yield from [(name, number(limit)) for name, limit in limits.items() if limit is not None]
     if placement.absolute:
         yield "absolute", ""
     if placement.align_self:
@@ -147,7 +147,8 @@ def look_facts(look: Look, size: Point, variables: Pairs, names: Names) -> Facts
 
 
 def paints(stack: Sequence[Paint], style: str, size: Point, names: Names) -> str:
-    value = " over ".join(_paint(paint, size, names) for paint in css.visible_paints(stack))
+    shown = stack if len(stack) == 1 else css.visible_paints(stack)
+    value = " over ".join([_paint(paint, size, names) for paint in shown])
     return names.styled("fill", style, value)
 
 
@@ -210,6 +211,8 @@ def font_facts(font: Font, variables: Pairs, names: Names) -> Facts:
         yield "decoration", font.decoration
     if font.position:
         yield "script", font.position
+    if font.face:
+        yield "font-face", quote(font.face)
     if font.features:
         yield "font-features", ", ".join(f"{quote(tag)} {value}" for tag, value in font.features)
 

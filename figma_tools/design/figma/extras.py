@@ -30,7 +30,7 @@ BOUND_FACTS = {
 
 def extras_of(node: AnyNode) -> Extras:
     status = node.dev_status or {}
-    notes = [note.get("labelMarkdown") or note.get("label") for note in node.annotations]
+    notes = map(_note, node.annotations)
     return Extras(
         shape=_shape(node),
         connector=_connector(node) if node.connector_start or node.connector_end else None,
@@ -39,6 +39,13 @@ def extras_of(node: AnyNode) -> Extras:
         status=keyword(status["type"]) if status.get("type", "NONE") != "NONE" else "",
         modes=tuple((node.explicit_variable_modes or {}).items()),
     )
+
+
+def _note(annotation: dict[str, Any]) -> str:
+    """Its words, and the layer's properties that it pins for a developer to see."""
+    pinned = ", ".join(each["type"] for each in annotation.get("properties") or ())
+    words = annotation.get("labelMarkdown") or annotation.get("label") or ""
+    return f"{words} (see {pinned})".lstrip() if pinned else str(words)
 
 
 def _shape(node: AnyNode) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import Raw
 
 from figma_tools.design.figma.wire import AnyNode, decode_node, keyword
-from figma_tools.design.model import Box, Cell, Layout, Placement
+from figma_tools.design.model import Box, Cell, Layout, Placement, Value
 
 MODES = {"HORIZONTAL": "row", "VERTICAL": "column"}
 ALIGNMENTS = {"MIN": "start", "MAX": "end", "SPACE_BETWEEN": "between", "AUTO": ""}
@@ -29,7 +29,7 @@ layout_fields = attrgetter(
 )
 
 
-class Space(NamedTuple):
+class Space(Value, frozen=True):
     """The coordinates that a parent gives its children: its top left corner on the page, and its axes."""
 
     x: float = 0

@@ -83,6 +83,7 @@ class _Reader:
         self.looks: dict[object, Look] = {}
         self.layouts: dict[object, Layout] = {}
         self.placements: dict[object, Placement] = {}
+        self.words: dict[str, str] = {}
         self.values: dict[object, Any] = {}
 
     def layer(self, node: AnyNode, space: Space, parent_mode: str, level: int, depth: int | None) -> Layer:
@@ -108,8 +109,8 @@ class _Reader:
         extras = _tolerant(node, "details", NO_EXTRAS, extras_of, node) if any(extra_fields(node)) else NO_EXTRAS
         layer = Layer(
             node.id,
-            node.type,
-            node.name,
+            self.words.setdefault(node.type, node.type),
+            self.words.setdefault(node.name, node.name),
             not node.visible,
             bounds,
             box,

@@ -21,6 +21,11 @@ CASES = {
 DECORATIONS = {"NONE": "", "STRIKETHROUGH": "line-through"}
 LISTS = {"UNORDERED": "bullet", "ORDERED": "number"}
 LINE_BREAK = re.compile("\r\n|[\r\x0b\x85\u2028\u2029]")
+PLAIN_FACE = re.compile(
+    r"(regular|normal|roman|book|plain|thin|hairline|light|medium|bold|heavy|black|semi|demi|extra|ultra|italic|oblique"
+    r"|[\d -])*",
+    re.IGNORECASE,
+)
 SOFT_BREAK = re.compile("[\x0b\x85\u2028]")
 PARAGRAPH_BREAK = re.compile("\r\n|[\r\n\u2029]")
 
@@ -90,6 +95,7 @@ def _font(style: dict[str, Any], name: str) -> Font:
         position={"SUPER": "super", "SUB": "sub"}.get(style.get("fontVariantPosition", ""), ""),
         features=tuple((tag.lower(), int(on)) for tag, on in sorted((style.get("opentypeFlags") or {}).items())),
         style=name,
+        face="" if PLAIN_FACE.fullmatch(face := str(style.get("fontStyle") or "")) else face,
     )
 
 
@@ -129,6 +135,7 @@ def _overridden(base: Run, style: TextStyle, override: dict[str, Any], catalog: 
     fields = style.fields | override
     if "fontPostScriptName" in override or "fontStyle" in override:  # another face is upright unless it says otherwise
         fields["italic"] = override.get("italic") or "italic" in str(override.get("fontStyle")).lower()
+        fields["fontStyle"] = override.get("fontStyle")
     font = _font(fields, base.font.style)
     if font != base.font:
         font = replace(font, style=catalog.styles.get(override.get("inheritTextStyleId", ""), ""))

@@ -20,9 +20,10 @@ WORDING = re.compile(rf"{PLACE} ?(?:(?P<label>[^ \[]+)=)?(?P<pieces>.*)")
 KEYWORDS = set(
     """min-w max-w min-h max-h aspect-ratio absolute align-self constraints position grid-area justify-self columns rows
     wrap gap row-gap column-gap padding justify align align-content first-on-top strokes-take-space fill stroke radius
-    corner-smoothing effect opacity blend clip scroll mask font script font-features valign paragraph-gap text-indent
-    ellipsis max-lines link colors component rotate flip-x flip-y outline-size shape from to path on note status mode
-    unreadable bind optional text-from visible-from component-from unseen hidden clipped-away""".split()  # noqa: SIM905
+    corner-smoothing effect opacity blend clip scroll mask font font-face script font-features valign paragraph-gap
+    text-indent ellipsis max-lines link colors component rotate flip-x flip-y outline-size shape from to path on
+    note status mode unreadable bind optional text-from visible-from component-from
+    unseen hidden clipped-away""".split()  # noqa: SIM905
 )
 CASES = ("uppercase", "lowercase", "capitalize", "small-caps", "all-small-caps")
 SIZINGS = {"hug": {"width": "hug", "height": "hug"}} | {
@@ -261,6 +262,7 @@ class Reader:
             *(facts.get(name, "") for name in ("case", "decoration", "script")),
             features=tuple((self.string(tag), int(on)) for tag, on in features),
             style=style,
+            face=self.string(facts.get("font-face", "")),
         )
 
     def effects(self, facts):

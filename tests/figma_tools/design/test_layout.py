@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from figma_tools.design.describe import Limits
-from tests.figma_tools.design.nodes import described, frame, line_of, node, text
+from figma_tools.design.describe import Limits, describe
+from tests.figma_tools.design.nodes import described, frame, layer_of, line_of, node, text
 from tests.figma_tools.design.reader import Reader
 
 
@@ -68,6 +68,11 @@ def test_a_hugging_layer_whose_children_are_on_the_next_page_keeps_its_height():
     assert " frame h20 [" in described(tree, limits=Limits(layers=3)).text
 
 
+def test_a_page_without_room_for_parents_gives_the_whole_size():
+    root = layer_of(frame(frame()))
+    assert describe([root], limits=Limits(parents=0), start=1).frames[0].lines == "frame 400x400"
+
+
 def test_a_group_does_not_claim_its_childrens_radius():
     assert line_of(node("GROUP", text("a"), cornerRadius=12)).startswith("group 100x100\n")
 
@@ -129,6 +134,11 @@ def test_prototype_links_annotations_and_status_are_stated():
     assert line_of(screen).endswith(
         '[position sticky; on click overlay -> #5:6, on click back; note "Keep sticky"; status ready-for-dev]'
     )
+
+
+def test_an_annotation_that_only_pins_properties_is_stated():
+    pinned = frame(annotations=[{"properties": [{"type": "width"}, {"type": "fills"}]}])
+    assert 'note "(see width, fills)"' in line_of(pinned)
 
 
 def test_a_connector_names_ends_that_have_their_ids():

@@ -48,6 +48,11 @@ def test_a_base_style_that_no_character_has_is_not_stated():
     assert line_of(layer).endswith('[font 9px "Inter"; fill #000000]: "Hello" "!"[font 30px "Inter"]')
 
 
+def test_a_face_is_named_only_where_weight_and_slant_do_not_tell_it():
+    assert 'font-face "Condensed Bold"' in line_of(text("a", {"fontStyle": "Condensed Bold", "fontWeight": 700}))
+    assert "font-face" not in line_of(text("a", {"fontStyle": "Semi Bold Italic", "fontWeight": 600}))
+
+
 def test_a_line_separator_is_a_line_break():
     assert line_of(text("One\u2028Two")).endswith(': "One\\nTwo"')
 
