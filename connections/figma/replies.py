@@ -1,8 +1,9 @@
 """The parts of Figma's replies that are used. Keys that aren't named here are ignored."""
 
 from datetime import UTC, datetime
+from typing import Annotated
 
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
 
 def parse_time(text: str) -> datetime | None:
@@ -17,6 +18,12 @@ class Person(Struct, frozen=True):
     id: str
     handle: str = ""
     email: str = ""
+
+
+class Writer(Person, frozen=True):
+    """One comment whose writer has no id must not hide a file's others."""
+
+    id: str = ""
 
 
 class FileMeta(Struct, frozen=True):
@@ -46,8 +53,8 @@ class Pin(Struct, frozen=True):
 class Comment(Struct, frozen=True):
     """A thread's first comment has an empty `parent_id`, a pin (`client_meta`) and the pin's number (`order_id`)."""
 
-    id: str
-    user: Person = Person("")
+    id: Annotated[str, Meta(max_length=64)]
+    user: Writer = Writer()
     message: str = ""
     created_at: str = ""
     parent_id: str = ""

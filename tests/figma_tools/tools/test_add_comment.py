@@ -161,3 +161,9 @@ def test_an_unconfirmed_comment_that_landed_is_not_doubled_an_hour_later(writer,
     pass_minutes(60)
     assert writer.call("add_comment", link=sample.KEY, message="Built.")["data"]["repeated"]
     assert posts(figma) == 1
+
+
+def test_a_comment_answered_with_an_impossible_id_is_looked_for(writer, figma):
+    figma.fail("*/comments", faults.after_doing(faults.reply(200, {"id": "9" * 300})), method="POST")
+    answer = writer.call("add_comment", link=sample.KEY, message="Built.")
+    assert [answer["data"]["comment_id"]] == [comment["id"] for comment in saying(figma, "Built.")]

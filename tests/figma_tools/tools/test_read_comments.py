@@ -81,3 +81,8 @@ def test_a_page_says_when_the_threads_have_shifted_under_its_cursor(agent, figma
     assert "changed" not in agent.call("read_comments", link=sample.KEY, cursor=cursor)["text"]
     figma.sample.add_comment("One more")
     assert "changed" in agent.call("read_comments", link=sample.KEY, cursor=cursor)["text"]
+
+
+def test_a_writer_without_an_id_hides_no_comment(agent, figma):
+    figma.sample.add_comment("Gone")["user"] = {"id": None, "handle": "Former user"}
+    assert '"Former user"' in agent.call("read_comments", link=sample.KEY)["text"]
