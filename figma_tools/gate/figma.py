@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import TypeVar
@@ -12,7 +13,7 @@ from django.utils import timezone
 
 from aicoven.covens.database import release_connection
 from aicoven.covens.models import Level
-from aicoven.errors import Forbidden, MissingScope, Unreachable
+from aicoven.errors import AICovenError, Forbidden, MissingScope, Unreachable
 from connections.calls import figma_client
 from connections.downloads import download
 from connections.figma import IMAGE_ORIGINS
@@ -28,7 +29,7 @@ from figma_tools.gate.posting import Draft, Posted, post_once
 from figma_tools.gate.reach import CHECK_SECONDS
 from figma_tools.gate.rights import NotAllowed
 from figma_tools.store import memory, parcels
-from figma_tools.store.blobs import Blob
+from figma_tools.store.blobs import Blob, Fetched
 from figma_tools.store.freshness import Served
 from figma_tools.store.known import update_known
 from figma_tools.store.layers import Held
@@ -97,16 +98,16 @@ class FigmaFile(GatedFile):
     ) -> Served[dict[str, Blob]]:
         """Figma's own bytes, in one batch. A node that is missing or draws nothing has none."""
 
-        def fetch(missing: list[str], past: str | None) -> dict[str, bytes]:
+        def fetch(missing: list[str], past: str | None) -> Fetched:
             drawn = self._render(missing, format=format, scale=scale, version=past, may_shrink=False)
-            return dict.fromkeys(missing, b"") | drawn
+            return {**dict.fromkeys(missing, b""), **drawn}
 
         return self._blobs(f"{format}@{scale:g}", node_ids, fetch, version=version)
 
     def image_fills(self, refs: Sequence[str]) -> dict[str, Blob]:
         """Uploaded images by `imageRef`. One that the file no longer uses is left out."""
 
-        def fetch(missing: list[str], _version: str | None) -> dict[str, bytes]:
+        def fetch(missing: list[str], _version: str | None) -> Fetched:
             addresses = self._request(lambda client: client.image_fills(self.link.key), tier=2)
             return self._download({ref: addresses[ref] for ref in missing if addresses.get(ref)}, pictures.verified)
 
@@ -168,7 +169,7 @@ class FigmaFile(GatedFile):
         seconds = self._passage.seconds_left(CHECK_SECONDS)
         return self._send_shared(lambda secret: figma_client(secret, timeout=seconds).meta(self.link.key), tier=3)
 
-    def _fetch_previews(self, node_ids: list[str], version: str | None) -> Mapping[str, bytes]:
+    def _fetch_previews(self, node_ids: list[str], version: str | None) -> Fetched:
         scales = [self._preview_scale(node_id, version) for node_id in node_ids]
         # A batch has one scale. A picture can be shrunk afterwards, so a huge frame doesn't set it for the others.
         scale = max(min(scales), min(max(scales), 1))
@@ -187,7 +188,7 @@ class FigmaFile(GatedFile):
 
     def _render(
         self, node_ids: list[str], *, format: str, scale: float, version: str | None, may_shrink: bool
-    ) -> dict[str, bytes]:
+    ) -> Fetched:
         addresses: dict[str, str | None] = {}
         waiting, retries = [(node_ids, scale)], 0
         while waiting:
@@ -214,7 +215,7 @@ class FigmaFile(GatedFile):
             opens_file=not version,
         )
 
-    def _download(self, addresses: Mapping[str, str], check: Callable[[bytes], bytes]) -> dict[str, bytes]:
+    def _download(self, addresses: Mapping[str, str], check: Callable[[bytes], bytes]) -> Fetched:
         """At once, since the addresses expire. Each has cost quota, so a failed download gets a second try."""
         origins = settings.FIGMA_IMAGE_ORIGINS or IMAGE_ORIGINS
 
@@ -222,11 +223,13 @@ class FigmaFile(GatedFile):
             seconds = self._passage.seconds_left(REQUEST_SECONDS)
             return check(download(url, origins=origins, max_bytes=MAX_DOWNLOAD_BYTES, timeout=seconds))
 
-        def fetch(url: str) -> bytes:
+        def fetch(url: str) -> bytes | AICovenError:
             try:
+                with suppress(Unreachable):
+                    return attempt(url)
                 return attempt(url)
-            except Unreachable:
-                return attempt(url)
+            except AICovenError as failure:
+                return failure
 
         self._passage.check(self._route)
         release_connection()

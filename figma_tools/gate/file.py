@@ -2,7 +2,7 @@
 
 import time
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -16,7 +16,7 @@ from figma_tools.gate.passage import CALL_SECONDS
 from figma_tools.gate.reach import ReachedFile
 from figma_tools.gate.snapshot import Snapshot
 from figma_tools.pictures import Picture
-from figma_tools.store.blobs import Blob, find_blobs, obtain_blobs
+from figma_tools.store.blobs import Blob, Fetched, find_blobs, obtain_blobs
 from figma_tools.store.freshness import Check, Served
 from figma_tools.store.layers import Held, Layers, NoSuchNode, no_such_node
 from figma_tools.store.pack import WHOLE
@@ -38,7 +38,7 @@ class GatedFile(ReachedFile):
         """For the store: a reply shaped like Figma's /files, or with ids like its /nodes."""
 
     @abstractmethod
-    def _fetch_previews(self, node_ids: list[str], version: str | None) -> Mapping[str, bytes]: ...
+    def _fetch_previews(self, node_ids: list[str], version: str | None) -> Fetched: ...
 
     @abstractmethod
     def _parse(self, held: Held, json: bytes, depth: int | None) -> Layer: ...
@@ -87,7 +87,7 @@ class GatedFile(ReachedFile):
     ) -> Served[dict[str, list[Picture]]]:
         """A node that is missing or draws nothing is left out."""
 
-        def fetch(missing: list[str], past: str | None) -> dict[str, bytes]:
+        def fetch(missing: list[str], past: str | None) -> Fetched:
             # That a node draws nothing is kept too, as no bytes, since learning it costs as much as a picture.
             return {**dict.fromkeys(missing, b""), **self._fetch_previews(missing, past)}
 
@@ -119,7 +119,7 @@ class GatedFile(ReachedFile):
         self,
         kind: str,
         subjects: Sequence[str],
-        fetch: Callable[[list[str], str | None], Mapping[str, bytes]],
+        fetch: Callable[[list[str], str | None], Fetched],
         *,
         version: str | None = None,
         scarce: bool = True,

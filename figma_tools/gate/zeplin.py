@@ -39,6 +39,7 @@ from figma_tools.gate.passage import CALL_SECONDS, Passage, Route
 from figma_tools.gate.reach import CHECK_SECONDS
 from figma_tools.gate.snapshot import Snapshot
 from figma_tools.pictures import Picture
+from figma_tools.store.blobs import Fetched
 from figma_tools.store.freshness import Served
 from figma_tools.store.layers import Held, no_such_node
 from figma_tools.store.models import KnownFile
@@ -117,9 +118,9 @@ class ZeplinFile(GatedFile):
         """What can change without a new version. A picture's address is left out, since it is signed anew."""
         return [msgspec.structs.replace(one, image=Image()) for one in screens], self._tokens, self._components
 
-    def _fetch_previews(self, node_ids: list[str], version: str | None) -> Mapping[str, bytes]:
+    def _fetch_previews(self, node_ids: list[str], version: str | None) -> Fetched:
         """Zeplin draws nothing on request: a screen comes with its picture, and a layer's is cut from that."""
-        previews = {}
+        previews: dict[str, bytes | AICovenError] = {}
         for node_id in filter(read_node_id, node_ids):
             screen_id = screen_of(node_id)
             try:
@@ -129,7 +130,11 @@ class ZeplinFile(GatedFile):
             bounds = next((node.bounds for node in screen_node(screen, content).walk() if node.id == node_id), None)
             # A version needn't have a picture. The screen always has its latest one.
             if bounds and (address := content.image_url or ("" if version else screen.image.original_url)):
-                whole = self._picture(address, smaller=content.thumbnails.large)
+                try:
+                    whole = self._picture(address, smaller=content.thumbnails.large)
+                except (TooLarge, Unreachable) as failure:
+                    previews[node_id] = failure
+                    continue
                 if preview := whole if node_id == screen_id else _cut(whole, bounds, content.width):
                     previews[node_id] = preview
         return previews

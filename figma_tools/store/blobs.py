@@ -6,12 +6,14 @@ from typing import TypeVar
 from uuid import UUID
 
 from aicoven.crypto import digest
+from aicoven.errors import AICovenError
 from figma_tools.store import copies, memory
 from figma_tools.store.freshness import Check, Served, Wanted, obtain
 from figma_tools.store.models import Copy, stamp_of
 from figma_tools.store.trailing import stamp_for_blobs
 
 T = TypeVar("T")
+Fetched = Mapping[str, bytes | AICovenError]  # by subject
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,15 @@ def obtain_blobs(
     check: Check,
     kind: str,
     subjects: Sequence[str],
-    fetch: Callable[[list[str]], Mapping[str, bytes]],
+    fetch: Callable[[list[str]], Fetched],
     *,
     version: str | None,
     wait: float,
 ) -> Served[dict[str, Blob]]:
-    """`fetch` gets the subjects that aren't held, and leaves out any that the vendor has nothing for."""
+    """`fetch` gets the subjects that aren't held, and leaves out any that the vendor has nothing for.
+
+    Where it gives an error for one, the others are kept before that is raised: they have cost quota.
+    """
     known = check.known
     held: dict[str, Blob] = {}
 
@@ -46,7 +51,11 @@ def obtain_blobs(
         if check.failure:
             held.clear()  # unconfirmed, and the one request can carry them all
         stamp = stamp_of(version, "") if version else stamp_for_blobs(check)
+        failure = None
         for subject, data in fetch([subject for subject in subjects if subject not in held]).items():
+            if isinstance(data, AICovenError):
+                failure = failure or data
+                continue
             copy = Copy(
                 file=known,
                 kind=kind,
@@ -58,6 +67,8 @@ def obtain_blobs(
             if stamp:
                 copies.save_copy(copy, data)
             held[subject] = Blob(copy.id, copy.version, data)
+        if failure:
+            raise failure
         return held
 
     lease = digest(f"{kind} {sorted(subjects)}")  # other frames needn't wait for these to be drawn

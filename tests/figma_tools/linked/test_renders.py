@@ -73,6 +73,13 @@ def test_a_failed_render_is_tried_again_in_time_after_an_edit_or_when_linked_aga
     assert read(agent, design)["renders"] == "stored"
 
 
+def test_one_failed_download_loses_no_other_picture(agent, owner, figma):
+    figma.fail("/images/*", faults.reply(404), skip=2, times=None)
+    document = read(agent, imported(agent, figma, owner, [node(f"1:{number}") for number in range(3)]))
+    assert (document["renders"], len(document["previews"])) == ("partly_stored", 2)
+    assert "answered 404" in document["markdown"]
+
+
 def test_without_storage_nothing_is_drawn_and_the_document_says_so(agent, figma, settings):
     settings.AICOVEN_STORE_MEGABYTES = 0
     document = read(agent, link(agent, figma.sample.link(sample.MOBILE)))
