@@ -32,7 +32,7 @@ class Credential(models.Model):
     sealed_refresh_token = models.TextField(blank=True)
     expires_at = models.DateTimeField(null=True, blank=True)
     # Figma keeps one live token per app and user, so everyone signed in with one Figma login shares a row.
-    grant = models.CharField(max_length=255, null=True, unique=True)  # CLIENT_ID:FIGMA_USER_ID
+    grant = models.CharField(max_length=255, null=True, blank=True, unique=True)  # CLIENT_ID:FIGMA_USER_ID
     secret_name = models.CharField(max_length=100, blank=True)  # as declared, with the variable that it names
     variable = models.CharField(max_length=200, blank=True)
     refusal = models.TextField(blank=True)  # why the vendor refuses it, while it does
@@ -50,7 +50,7 @@ class Account(models.Model):
     vendor_user_id = models.CharField(max_length=100, blank=True)  # blank on a declared source
     handle = models.CharField(max_length=200)  # a declared source's display name
     email = models.CharField(max_length=254, blank=True)
-    source_name = models.CharField(max_length=100, null=True, unique=True)  # set on a declared source
+    source_name = models.CharField(max_length=100, null=True, blank=True, unique=True)  # set on a declared source
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
