@@ -45,7 +45,7 @@ def a_crowd_waits_on_figma(stage: Stage) -> str:
 
     stage.figma.log.clear()
     stage.figma.fail("*/comments", faults.delay(WAIT_SECONDS), times=None)
-    pages = []
+    pages, cpu = [], _cpu_seconds(stage)
     with ThreadPoolExecutor(1) as pool:
         crowd = pool.submit(_at_once, _reader(stage, tenant), WAITING)
         while not crowd.done():
@@ -57,8 +57,13 @@ def a_crowd_waits_on_figma(stage: Stage) -> str:
     seen = (
         f"{WAITING} calls ended in {seconds:.2f} s. The slowest of {len(pages)} pages meanwhile took {slowest:.2f} s."
     )
+    seen += f" The servers used {_cpu_seconds(stage) - cpu:.1f} s of CPU."
     require(seconds <= ALL_WITHIN_SECONDS and slowest <= PAGE_WITHIN_SECONDS, seen)
     return seen
+
+
+def _cpu_seconds(stage: Stage) -> float:
+    return sum(sum(process.cpu_times()[:2]) for server in stage.servers for process in server.family())
 
 
 def _reader(stage: Stage, tenant: Tenant) -> Callable[[], Answer]:

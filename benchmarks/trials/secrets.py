@@ -27,7 +27,7 @@ def no_secret_anywhere(stage: Stage) -> str:
 
     for known in (tenants[0].owner.coven.name, f"{tenants[0].marker} 0", "Tool called"):
         require(any(known.encode() in content for content in places.values()), f"The search can't see {known!r}.")
-    found = [name for name, content in places.items() if SECRET.search(content)]
+    found = {name: hit[0][:24] for name, content in places.items() if (hit := SECRET.search(content))}
     require(not found and not stage.spilled, f"Secrets stand in {found} and in {len(stage.spilled)} answers.")
     size = sum(map(len, places.values())) / 2**20
     answers = f"{stage.answers_searched:,} answers"

@@ -30,7 +30,8 @@ FRAME = "1:1"
 PATIENCE_SECONDS = 60  # MCP clients give up then
 KINDS = {error.kind for error in AICovenError.__subclasses__()}
 # The stand-in's personal, access and refresh tokens, its app's secret, and a whole API key of ours.
-SECRET = re.compile(rb"fig(?:d|u|ur)_[\w-]{16,}|sandbox-client-secret|acv_[\w-]{43}")
+# In SQLite's file a key's visible prefix runs on into its hex digest, and that is no key.
+SECRET = re.compile(rb"fig(?:d|u|ur)_[\w-]{16,}|sandbox-client-secret|acv_(?![\w-]{4}[0-9a-f]{39})[\w-]{43}")
 OUR_FRAME = re.compile(r'  File ".*/(aicoven|connections|figma_tools)/')
 
 
