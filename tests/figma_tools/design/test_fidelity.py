@@ -89,21 +89,29 @@ def test_the_smallest_pages_get_through_deep_and_busy_frames(node_id):
 
 
 # Few values, so that layers often repeat each other in part.
+_sizings = st.sampled_from(["FIXED", "HUG", "FILL"])
 _fields = st.fixed_dictionaries(
     {
         "name": st.sampled_from(["", "Card", 'a "b" [c]; &1\nlike &2']),
-        "box": st.sampled_from([(0, 0, 40, 40), (8, 0, 40, 40), (0, 0, 12.5, 7)]),
+        "box": st.sampled_from([(0, 0, 40, 40), (8, 0, 40, 40), (0, 0, 12.5, 7), (0, 0, 80, 40)]),
         "fills": st.sampled_from([[], [solid("FF0000")], [solid("00FF00", opacity=0.5)]]),
+        "layoutSizingHorizontal": _sizings,
+        "layoutSizingVertical": _sizings,
+        "layoutPositioning": st.sampled_from(["AUTO", "AUTO", "ABSOLUTE"]),
+        "cornerRadius": st.sampled_from([0, 4]),
     }
 )
 _leaves = st.builds(lambda kind, fields: node(kind, **fields), st.sampled_from(["RECTANGLE", "VECTOR"]), _fields)
-_texts = st.builds(lambda words, fields: text(words, **fields), st.sampled_from(["One", "Two", ""]), _fields)
+_words = st.sampled_from(["One", "Two, too", "", "A wording so long that it is worth a name."])
+_texts = st.builds(lambda words, fields: text(words, {"lineHeightPx": 40}, **fields), _words, _fields)
 
 
 @st.composite
 def _varied(draw, tree):
     changes = draw(_fields) if draw(st.integers(0, 3)) == 0 else {}
     box = changes.pop("box", tuple(tree["absoluteBoundingBox"].values()))
+    if "characters" in tree:
+        changes |= {"characters": draw(_words)}
     children = [draw(_varied(child)) for child in tree.get("children", [])]
     return tree | node(tree["type"], *children, box=box, name=tree["name"]) | changes
 
@@ -112,11 +120,35 @@ def _varied(draw, tree):
 def _with_repeats(draw, parts):
     children = draw(st.lists(parts, min_size=1, max_size=2))
     repeats = [draw(_varied(child)) for child in children for _ in range(draw(st.integers(0, 2)))]
-    return frame(*children, *repeats, **draw(_fields), layoutMode=draw(st.sampled_from(["NONE", "VERTICAL"])))
+    return frame(
+        *children, *repeats, **draw(_fields), layoutMode=draw(st.sampled_from(["NONE", "VERTICAL", "HORIZONTAL"]))
+    )
 
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
 @given(_with_repeats(_with_repeats(_with_repeats(_leaves | _texts) | _texts)))
 def test_copies_within_copies_rebuild_exactly(tree):
     layer = layer_of(tree)
+    assert_faithful(describe([layer]).text, layer)
+
+
+@st.composite
+def _instances(draw):
+    words, tone = draw(_words), draw(st.sampled_from(["c:1", "c:2", "c:3"]))
+    label = text(words, visible=draw(st.booleans()), componentPropertyReferences={"characters": "Label#1:0"})
+    properties = {
+        "Label#1:0": {"type": "TEXT", "value": words},
+        "On#1:1": {"type": "BOOLEAN", "value": draw(st.booleans())},
+    }
+    name = draw(st.sampled_from(["Chip", "Mine"]))
+    return node("INSTANCE", label, text("More"), name=name, componentId=tone, componentProperties=properties)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(st.lists(_instances() | _instances().map(frame), max_size=6))
+def test_every_instances_properties_can_be_rebuilt(instances):
+    variants = {f"c:{n}": {"name": f"Tone={n}", "componentSetId": "s"} for n in (1, 2)}
+    layer = layer_of(
+        frame(*instances), components=variants | {"c:3": {"name": "Mine"}}, componentSets={"s": {"name": "Chip"}}
+    )
     assert_faithful(describe([layer]).text, layer)
