@@ -69,6 +69,10 @@ class FigmaFile(GatedFile):
         seconds = timeout or self._passage.seconds_left(CONTENT_SECONDS)
         return self._request(request, tier=1, seconds=seconds, opens_file=not version)
 
+    def confirmed_version(self) -> str:
+        """Empty where the check failed, since the last one known may be old."""
+        return "" if (check := self.confirm()).failure else check.current_version()
+
     def variables(self) -> ReadVariables:
         """Always the current ones: Figma has no others. Raises VariablesNotServed, or whatever failed the read."""
         known, since = self.confirm().known, self._route.account.credential.created_at + NO_VARIABLES_MEMORY

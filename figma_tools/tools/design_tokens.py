@@ -75,12 +75,13 @@ def design_tokens(gate: Gate, args: DesignTokensInput) -> ToolResult:
     offer = downloads.offer_downloads(gate, file, {sheet.filename: export.whole}) if is_code else None
     address = offer.address(sheet.filename) if offer else None
     name = quote(shortened(file.confirm().known.name, MAX_NAME_CHARS))
-    notes = [f"{counted(sheet.count, 'token')} of {name} (version {found.version}), from {found.source}{found.why}."]
+    cited = f" (version {found.version})" if found.version else ""
+    notes = [f"{counted(sheet.count, 'token')} of {name}{cited}, from {found.source}{found.why}."]
     if address:
         notes.append(f"The whole file, for {signed.LIFETIME_MINUTES} minutes: {address}")
     notes += [*(_left_out(reason, names) for reason, names in sheet.left_out.items()), *sheet.notes]
     text, cursor = _page(found, notes, args)
-    data = {"file_key": file.link.key, "version": found.version, "source": found.source, "count": sheet.count}
+    data = {"file_key": file.link.key, "version": found.version or None, "source": found.source, "count": sheet.count}
     details = {} if args.cursor else {"left_out": sheet.left_out, "notes": notes}
     return ToolResult(text, data=data | {"download": address} | details, next_cursor=cursor)
 
@@ -91,7 +92,7 @@ def _from_variables(file: FigmaFile, tokens: Tokens, format: str) -> Found | Non
         return None
     weight = WEIGHT_OF_A_VARIABLE * len(variables.variables)
     export = file.derive((tokens.identity, format), lambda: Export.of(tokens_of_variables(variables), format), weight)
-    version, warnings = file.confirm().known.version, [tokens.warning]
+    version, warnings = file.confirmed_version(), [tokens.warning]
     if file.link.version not in (None, version):
         warnings.append("These are the current variables: Figma keeps no earlier ones.")
     return Found(export, "variables", version, warnings)

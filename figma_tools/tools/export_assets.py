@@ -78,7 +78,8 @@ def export_assets(gate: Gate, args: ExportAssetsInput) -> ToolResult:
     if cursor:
         head.append(f'{counted(len(plan.assets) - end, "more asset")}: call again with cursor "{cursor}".')
     head += _absent("No such layer", plan.unknown) + _absent("Figma gave nothing for", blank)
-    head.append(f"{counted(len(made), 'file')} of version {plan.version}. {_surprise(plan, args)}".rstrip())
+    cited = f" of version {plan.version}" if plan.version else ""
+    head.append(f"{counted(len(made), 'file')}{cited}. {_surprise(plan, args)}".rstrip())
     archive = offer.address(downloads.ARCHIVE) if offer else None
     if archive:
         head.append(f"All of them, for {signed.LIFETIME_MINUTES} minutes: {archive}")
@@ -87,7 +88,7 @@ def export_assets(gate: Gate, args: ExportAssetsInput) -> ToolResult:
         head.append(downloads.NO_ROOM)
     data = {
         "file_key": file.link.key,
-        "version": plan.version,
+        "version": plan.version or None,
         "archive": archive,
         "assets": [_facts(each, offer) for each in made],
         "missing": [*plan.unknown, *blank],
@@ -118,7 +119,7 @@ def _plan_named(file: FigmaFile, node_ids: list[str], args: ExportAssetsInput) -
         raise NotFound("The file has none of those layers. design_read gives a frame's ids.")
     assets = plan_assets([layers[node_id] for node_id in node_ids if node_id in layers], args.format, named=True)
     unknown = [node_id for node_id in node_ids if node_id not in layers]
-    return Plan(assets, version or file.confirm().known.version, warning=warning, unknown=unknown)
+    return Plan(assets, version or file.confirmed_version(), warning=warning, unknown=unknown)
 
 
 def _batch(assets: Sequence[Asset], max_chars: int) -> Sequence[Asset]:

@@ -139,3 +139,11 @@ def test_a_link_to_an_earlier_version_is_told_that_variables_are_current(agent, 
 def test_variables_that_make_no_sense_are_a_failed_read(agent, figma, odd):
     figma.fail("*/variables/local", faults.reply(200, json.dumps({"meta": {"variables": {"a": odd}}}).encode()))
     assert "the read of variables failed" in tokens(agent, "text")["text"]
+
+
+def test_variables_read_while_the_check_is_rate_limited_cite_no_old_version(agent, figma):
+    agent.call("read_file", link=sample.KEY)
+    old = figma.sample.version
+    figma.edit(sample.KEY, sample.TITLE, {"name": "Edited"})
+    figma.fail("*/meta", faults.rate_limit(60))
+    assert old not in tokens(agent, "text")["text"]

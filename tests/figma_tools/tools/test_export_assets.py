@@ -161,3 +161,12 @@ def test_a_lookalike_that_figma_draws_otherwise_has_its_own_file_for_no_further_
     assets = agent.call("export_assets", link=link)["data"]["assets"]
     assert {one["name"]: one["node_ids"] for one in assets} == {"arrow.svg": ["3:1", "3:3"], "arrow_2.svg": ["3:2"]}
     assert figma.log.count("/v1/images/*") == 1
+
+
+def test_named_nodes_are_drawn_as_they_are_now_when_the_check_is_rate_limited(agent, figma, add):
+    file = add(shape(1), shape(2))
+    agent.call("export_assets", link=file.key, node_ids=["2:2"])
+    figma.edit(file.key, "2:1", {"fills": [solid("FF0000")]})
+    figma.fail("*/meta", faults.rate_limit(60))
+    answer = agent.call("export_assets", link=file.key, node_ids=["2:1"])
+    assert ("#FF0000" in answer["text"], answer["data"]["version"]) == (True, None)
