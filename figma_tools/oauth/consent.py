@@ -19,7 +19,6 @@ from aicoven.covens import allowances
 from aicoven.covens.models import Membership
 from aicoven.covens.views.signed_in import SignedInRequest
 from aicoven.errors import RateLimited
-from connections.access import serving_accounts
 from connections.models import Choice
 from figma_tools.gate.rights import Rights
 from figma_tools.oauth import clients, grants
@@ -66,7 +65,8 @@ def authorize(request: SignedInRequest) -> HttpResponse:
         return render(request, "oauth/refused.html", {"reason": error}, status=error.status)
     except Refusal as refusal:
         return render(request, "oauth/refused.html", {"reason": refusal, "way_back": refusal.way_back}, status=400)
-    members = list(request.user.memberships.select_related("coven").order_by("coven__name"))
+    memberships = request.user.memberships.select_related("coven").order_by("coven__name")
+    members = list(memberships.prefetch_related("coven__choices", "connections"))
     if "cancel" in request.POST:
         return _send_back(_error_address(request, asked, "access_denied"))
     if chosen := next((member for member in members if str(member.coven_id) == request.POST.get("coven")), None):
@@ -131,7 +131,6 @@ def _destination(redirect_uri: str) -> str:
 
 
 def _reach_of(member: Membership) -> Reach:
-    choices = member.coven.choices.order_by("name")
-    shown = list(choices[:CHOICES_SHOWN])
-    more = choices.count() - len(shown)
-    return Reach(member, shown, more, Rights(member, ()).can_comment, serving_accounts(member).exists())
+    choices = sorted(member.coven.choices.all(), key=lambda choice: choice.name)
+    shown = choices[:CHOICES_SHOWN]
+    return Reach(member, shown, len(choices) - len(shown), Rights(member, ()).can_comment, member.connections.exists())

@@ -2,9 +2,12 @@ import html
 import re
 
 import pytest
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from oauth2_provider.models import Grant
 
+from aicoven.covens.actions import create_coven
 from aicoven.covens.models import ApiKey, Level
 from connections import actions
 from tests.figma_tools.oauth.flow import CALLBACK, ORIGIN, Flow, query_of, register
@@ -114,3 +117,12 @@ def test_the_page_can_not_be_framed_and_its_form_may_end_at_the_client(flow):
     policy = flow.show()["Content-Security-Policy"]
     assert "frame-ancestors 'none'" in policy
     assert "form-action" not in policy
+
+
+def test_the_pages_queries_do_not_grow_with_the_users_covens(flow, member, django_assert_max_num_queries):
+    with CaptureQueriesContext(connection) as few:
+        flow.show()
+    for number in range(5):
+        create_coven(f"Client {number}", user=member.user)
+    with django_assert_max_num_queries(len(few)):
+        assert "Client 4" in flow.show().text
