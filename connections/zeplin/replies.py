@@ -15,7 +15,6 @@ class Project(Struct, frozen=True):
     status: str = "active"
     created: int = 0
     updated: int = 0
-    number_of_screens: int = 0
 
 
 class Image(Struct, frozen=True):
