@@ -4,6 +4,7 @@ from django import forms
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils.html import format_html
 
 from aicoven.covens import allowances
 from aicoven.covens.invitations import accept_invitation
@@ -28,7 +29,7 @@ class DeleteCovenForm(forms.Form):
     def __init__(self, coven: Coven, data: Any = None) -> None:
         super().__init__(data)
         self.coven = coven
-        self.fields["confirmation"].label = f"Type “{coven.name}” to confirm"
+        self.fields["confirmation"].label = format_html("Type “<bdi>{}</bdi>” to confirm", coven.name)
 
     def clean_confirmation(self) -> None:
         if self.cleaned_data["confirmation"].casefold().split() != self.coven.name.casefold().split():
