@@ -17,6 +17,8 @@ ODD = ["a\0b", "9" * 5000, "9" * 30, "-1", "0001-01-01", "9999-12-31", "<i>’\u
 @pytest.mark.parametrize("value", ODD, ids=range(len(ODD)))
 def test_no_page_fails_on_an_odd_value_in_its_fields(agent, owner, figma, value):
     add_rows(owner, figma, "ada")
+    # Stored now, since on SQLite the store's thread can't write during the transactions below.
+    agent.call("read_file", link=figma.sample.link())
     ids = ids_of(owner) | {"token": invitations.invite(Role.MEMBER, "", actor=owner)[1].split("/")[-2], "uidb64": "AA"}
     dates = dict.fromkeys(["since", "until", "before"], value)
     passwords = dict.fromkeys(["password", "password1", "password2"], value)
