@@ -54,7 +54,7 @@ class Connection(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         response = self.server.application(self.command, self.path, self.headers, body)
-        if response.delivery is not Delivery.WHOLE:
+        if response.delivery not in (Delivery.WHOLE, Delivery.DRIP):
             self.close_connection = True
         self._deliver(response)
 
