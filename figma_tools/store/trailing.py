@@ -28,8 +28,8 @@ def stamp_for_layers(check: Check, reply: Reply) -> str:
     if check.failure:
         # The reply has told us what the check could not.
         changed = lead > 0 or (lead == 0 and other_version) or not known.is_stamped
-        state = (reply.version, reply.last_modified) if changed else (known.version, known.touched_at)
-        note_check(known, FileMeta(reply.name, *state, known.editor_type))
+        version, touched_at = (reply.version, reply.last_modified) if changed else (known.version, known.touched_at)
+        note_check(known, FileMeta(reply.name, version, touched_at, known.editor_type))
     return known.stamp
 
 
