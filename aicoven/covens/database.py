@@ -1,6 +1,6 @@
 """Sparing the database, and the ORM, on the path of every call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -47,6 +47,10 @@ class Prepared(Generic[M]):
         return sql, params, list(compiler.get_converters(columns).items()), compiler.klass_info["model"], names, related
 
     def __call__(self, **values: object) -> list[M]:
+        return list(self.lazily(**values))
+
+    def lazily(self, **values: object) -> Iterator[M]:
+        """For a caller who may stop early: making a model costs far more than fetching its row."""
         sql, params, converters, model, names, related = self._plan
         connection = connections[DEFAULT_DB_ALIAS]
         bound = [
@@ -56,12 +60,11 @@ class Prepared(Generic[M]):
         with connection.cursor() as cursor:
             cursor.execute(sql, bound)
             rows = [list(row) for row in cursor.fetchall()]
-        found = []
         for row in rows:
             for index, (steps, column) in converters:
                 for convert in steps:
                     row[index] = convert(row[index], column, connection)
-            found.append(model.from_db(DEFAULT_DB_ALIAS, names, row[: len(names)]))
+            found = model.from_db(DEFAULT_DB_ALIAS, names, row[: len(names)])
             for populator in related:
-                populator.populate(row, found[-1])
-        return found
+                populator.populate(row, found)
+            yield found

@@ -1,6 +1,7 @@
 """Copies' rows and bytes. A row is written after its bytes and deleted before them, so a crash leaves no bad copy."""
 
 import logging
+from collections.abc import Iterator
 from contextlib import suppress
 
 from django.core.files.base import ContentFile
@@ -23,10 +24,10 @@ _copies = Prepared(
 )
 
 
-def copies_of(known: KnownFile, kind: str) -> list[Copy]:
+def copies_of(known: KnownFile, kind: str) -> Iterator[Copy]:
     """Newest first."""
     oldest = oldest_kept()
-    return [copy for copy in _copies(file=known.pk, kind=kind) if copy.created_at > oldest]
+    return (copy for copy in _copies.lazily(file=known.pk, kind=kind) if copy.created_at > oldest)
 
 
 def save_copy(copy: Copy, data: bytes) -> None:

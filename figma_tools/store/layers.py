@@ -83,7 +83,7 @@ class Layers:
 
     def earliest(self, node_id: str, version: str) -> Served[Held] | None:
         """The node as it was first seen while that version was the current one."""
-        for copy in reversed(copies.copies_of(self.check.known, Copy.LAYERS)):
+        for copy in reversed(list(copies.copies_of(self.check.known, Copy.LAYERS))):
             if copy.version == version and not copy.is_of_past_version:
                 served = self.peek(node_id, copy.__eq__)
                 if served and served.value.pack.locate(node_id):

@@ -36,7 +36,7 @@ def stamp_for_layers(check: Check, reply: Reply) -> str:
 def stamp_for_blobs(check: Check) -> str | None:
     """Only layers show whether the vendor has caught up. None while they show that it hasn't."""
     known = check.known
-    if not is_settling(known) or any(map(check.is_current, layers := copies_of(known, Copy.LAYERS))):
+    if not is_settling(known) or any(map(check.is_current, layers := list(copies_of(known, Copy.LAYERS)))):
         return known.stamp
     if any(map(check.trails, layers)):
         return None
