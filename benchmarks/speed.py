@@ -101,12 +101,17 @@ def row(measure: str, ours: float, theirs: float, unit: str, target: float, *, m
 
 
 def read_in_turn(pair: tuple[Side, Side], frame: FileLink, times: int, before: Callable[[], None]) -> list[float]:
-    """Each side's median in milliseconds. They take turns, so that both meet the same machine."""
+    """Each side's median in milliseconds. Taking turns, each starts on cold processor caches."""
     with pair[0].reader() as ours, pair[1].reader() as theirs:
         for _ in range(3):
             ours(frame), theirs(frame)
         rounds = [(before(), ours(frame), theirs(frame))[1:] for _ in range(times)]
     return [median(column) * 1000 for column in zip(*rounds, strict=True)]
+
+
+def read_in_a_row(side: Side, frame: FileLink) -> float:
+    with side.reader() as read:
+        return median(read(frame) for _ in range(REPEATS)) * 1000
 
 
 def calls_a_second(side: Side, frame: FileLink) -> float:
@@ -125,18 +130,20 @@ def calls_a_second(side: Side, frame: FileLink) -> float:
 def time_frames() -> None:
     with both() as (bench, *pair):
         frames = [link_to(bench, file, one.id) for file, one in recorded_frames() if one.below + 1 in ABOUT_400]
-        repeats, firsts = [], []
+        rows, repeats, firsts = [], [], []
         for frame in frames:
 
             def edit(frame: FileLink = frame) -> None:
                 bench.figma.run(FigmaSandbox.edit, frame.key, frame.node_id, {"name": f"Frame {time.time()}"})
                 warm_stand_in(bench, frame)
 
+            rows.append([read_in_a_row(side, frame) for side in pair])
             repeats.append(read_in_turn(pair, frame, REPEATS, lambda: None))
             firsts.append(read_in_turn(pair, frame, FIRST_READS, edit))
         crowds = [[calls_a_second(side, frame) for side in pair] for frame in frames[:: len(frames) // 2]]
     which = f"{len(frames)} frames of 300 to 500 layers"
-    row(f"Repeat read, p50, {which}", *_means(repeats), "ms", 4)
+    row(f"Repeat read, p50, {which}, back to back", *_means(rows), "ms", 4)
+    row("The same, the two servers taking turns", *_means(repeats), "ms", 4)
     row(f"First read, p50, {which}", *_means(firsts), "ms", 1)
     row(f"{CLIENTS} clients, {len(crowds)} of those frames", *_means(crowds), "calls/s", 4, more_is_better=True)
 
