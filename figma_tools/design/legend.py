@@ -16,6 +16,8 @@ ENTRIES = (
     ((' of ""',), "of: component"),
     (("hug",), "hug content"),
     (("fill-w", "fill-h"), "fill-: fill parent"),
+    ((" centered",), "centered on both axes"),
+    (("first-on-top",), "first-on-top: earlier children cover later"),
     (("$",), "$: from a variable"),
     (('bind ""',), "bind: set by variable"),
     (('""[',), '"run"[style]'),
