@@ -23,6 +23,8 @@ from tests.pages import add_rows, pages_of, signed_in, url
 
 LOOKS = [("light", "desktop", DESKTOP), ("dark", "phone", PHONE)]
 OTHER_LOOKS = [("dark", "desktop", DESKTOP), ("light", "phone", PHONE)]
+# Scripts hear of a new theme or width only as the next frame is drawn.
+NEXT_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 RUN_AXE = """async spared => (await axe.run({resultTypes: ["violations"]})).violations
     .filter(rule => !spared.includes(rule.id))
     .flatMap(rule => rule.nodes.map(node => `${rule.id}: ${node.html.slice(0, 160)}`))"""
@@ -41,6 +43,7 @@ def check(page):
         for theme, width, viewport in [*(OTHER_LOOKS if folder else []), *reversed(LOOKS)]:
             page.emulate_media(color_scheme=theme, reduced_motion="reduce")
             page.set_viewport_size(viewport)
+            page.evaluate(NEXT_FRAMES)
             found = page.evaluate(RUN_AXE, list(spared))
             if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
                 found.append("the page scrolls sideways")
