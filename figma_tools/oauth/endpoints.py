@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import ObjectDoesNotExist
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
@@ -71,7 +72,10 @@ def _through(view: Any, request: HttpRequest) -> HttpResponse:
         allowances.throttle(f"token:{_address(request)}", limit=TOKEN_REQUESTS_A_MINUTE, cause=cause)
     except RateLimited as error:
         return _slow_down(error)
-    response: HttpResponse = view.as_view()(request)
+    try:
+        response: HttpResponse = view.as_view()(request)
+    except ObjectDoesNotExist:  # the toolkit reads a code's row several times, and another request may spend it between
+        return _failure("invalid_grant", "This code or token has just been used. Connect again.")
     response["Content-Type"] = "application/json"  # the toolkit leaves it off a refusal that comes late
     return response
 

@@ -12,6 +12,7 @@ from aicoven.covens.keys import revoke_key
 from aicoven.covens.models import ApiKey, AuditEntry, KeyKind, Membership
 from figma_tools.oauth import endpoints
 from figma_tools.oauth.grants import prune_oauth
+from figma_tools.oauth.validator import Validator
 from tests.figma_tools.oauth.flow import CALLBACK, ORIGIN, Flow, query_of, register, use
 
 
@@ -133,6 +134,18 @@ def test_a_code_is_redeemed_once_even_by_requests_that_come_together(transaction
     code = flow.code()
     assert sorted(answer.status_code for answer in at_once(lambda: flow.redeem(code))) == [200, 400, 400, 400]
     assert ApiKey.objects.count() == 1
+
+
+def test_a_code_that_is_spent_while_it_is_being_checked_is_refused(flow, monkeypatch):
+    code, validate = flow.code(), Validator.validate_code
+
+    def validate_then_lose_the_race(*args, **kwargs):
+        valid = validate(*args, **kwargs)
+        Grant.objects.all().delete()
+        return valid
+
+    monkeypatch.setattr(Validator, "validate_code", validate_then_lose_the_race)
+    assert error_of(flow.redeem(code)) == (400, "invalid_grant")
 
 
 def test_a_refresh_token_is_spent_once_even_by_requests_that_come_together(transactional_db, flow):
