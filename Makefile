@@ -30,9 +30,9 @@ lint: .venv/.installed-dev
 	$(BIN)/django-admin makemigrations --check --dry-run --settings tests.settings --pythonpath .
 
 bench: .venv/.installed-dev $(NODE_TOOLS)  ## Every program in benchmarks/, but for the trials.
-	@set -e; for file in $$(grep -l '^if __name__' benchmarks/*.py); do \
-		echo "== $$file"; $(BIN)/python -m benchmarks.$$(basename $$file .py); \
-	done
+	@status=0; for file in $$(grep -l '^if __name__' benchmarks/*.py); do \
+		echo "== $$file"; $(BIN)/python -m benchmarks.$$(basename $$file .py) || status=1; \
+	done; exit $$status
 
 trials: .venv/.installed-dev  ## Faults, kills and load against real servers, on both databases.
 	$(BIN)/python -m benchmarks.trials $(ARGS)
