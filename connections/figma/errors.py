@@ -17,6 +17,7 @@ from connections.refusals import TokenRefused, read_number, sane_wait
 from connections.transport import NeverSent, Reply
 
 __all__ = [
+    "NO_LAYERS",
     "FigmaRateLimited",
     "NeverSent",
     "NotExportable",
@@ -27,6 +28,8 @@ __all__ = [
     "classify",
     "classify_refresh",
 ]
+
+NO_LAYERS = "Figma's API has no layers for this kind of file. Design and FigJam files can be read."
 
 _PLANS = {
     "starter": "Starter",
@@ -132,7 +135,7 @@ def _by_text(text: str) -> AICovenError | None:
     if "limited by figma plan" in text or "account type" in text:
         return PlanLimited()
     if "not supported" in text:
-        return UnsupportedFile("Figma's API has no layers for this kind of file. Design and FigJam files can be read.")
+        return UnsupportedFile(NO_LAYERS)
     if "too large" in text:
         return RequestTooLarge()
     return None

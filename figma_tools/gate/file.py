@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from aicoven.errors import MissingScope, RateLimited, UnsupportedFile
-from connections.figma.errors import NotExportable
+from connections.figma.errors import NO_LAYERS, NotExportable
 from connections.transport import Body
 from figma_tools import pictures
 from figma_tools.design.model import Layer
@@ -143,9 +143,7 @@ class GatedFile(ReachedFile):
     def _confirm_layers(self) -> Check:
         check = self.confirm()
         if check.known.editor_type not in KINDS_WITH_LAYERS:
-            raise UnsupportedFile(
-                "Figma's API has no layers for this kind of file. Design and FigJam files can be read."
-            )
+            raise UnsupportedFile(NO_LAYERS)
         return check
 
     def _snapshot(self, served: Served[Held], node_id: str, layers: Layers) -> Snapshot:
