@@ -97,6 +97,7 @@ class TooLarge(AICovenError):
 class RateLimited(AICovenError):
     kind, status = "rate_limited", 429
     retry_after: int
+    plan = limit_type = ""  # where the vendor names them
 
     def __init__(self, cause: str, retry_after: int) -> None:
         super().__init__(f"{cause} Try again in {duration_in_words(retry_after)}.")

@@ -118,8 +118,8 @@ def _start_cooldown(account: Account, tier: int, subject: str, limit: RateLimite
         subject=subject,
         until=timezone.now() + timedelta(seconds=limit.retry_after),
         cause=limit.cause,
-        plan=getattr(limit, "plan", "") or "",
-        limit_type=getattr(limit, "limit_type", "") or "",
+        plan=limit.plan,
+        limit_type=limit.limit_type,
     )
     Cooldown.objects.bulk_create(
         [cooldown],
