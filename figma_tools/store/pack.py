@@ -10,6 +10,7 @@ import zstandard
 from msgspec import Raw
 
 from aicoven.errors import TooLarge, Unreachable
+from figma_tools.design.ids import owner_of
 
 Span = tuple[int, int]  # start and end in the JSON
 
@@ -90,7 +91,7 @@ class Pack(msgspec.Struct):
 
     def locate(self, node_id: str) -> Span | None:
         if node_id not in self.spans:
-            owner = _instance_of(node_id)
+            owner = owner_of(node_id)
             outer = self.within.get(node_id) or self.spans.get(owner) or self.within.get(owner)
             if not outer or not (inner := _search(self.read(outer), node_id)):
                 return None
@@ -160,7 +161,7 @@ def _index(pack: Pack, body: bytes | mmap, node: Raw, span: Span) -> None:
     while waiting:
         inner = waiting.pop()
         # Most of a large file is inside instances, and those ids already name their instance.
-        owner = _instance_of(inner.id)
+        owner = owner_of(inner.id)
         if owner not in pack.spans and owner not in pack.within:
             pack.within[inner.id] = span
         waiting += inner.children or ()
@@ -190,8 +191,3 @@ def _span_of(body: bytes | mmap, node: Raw, after: int, *, probe: int = 512) -> 
     """msgspec doesn't say where a Raw lies. A node's opening bytes, which hold its id, tell it from what precedes."""
     start = body.find(bytes(memoryview(node)[:probe]), after)
     return start, start + len(node)
-
-
-def _instance_of(node_id: str) -> str:
-    """`1:2` for `I1:2;3:4`, and any other id itself."""
-    return node_id[1:].partition(";")[0] if ";" in node_id else node_id

@@ -3,6 +3,7 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 
 from aicoven.covens.models import Level
+from figma_tools.design.ids import owner_of
 from figma_tools.gate import Draft, Gate
 from figma_tools.tools.tool import DesignLink, Tool, ToolInput, ToolResult
 
@@ -23,15 +24,15 @@ def add_comment(gate: Gate, args: AddCommentInput) -> ToolResult:
     gate.rights().require(Level.COMMENT)
     file = gate.open_figma(args.link)
     asked = file.link.node_id
-    # Figma refuses a pin inside an instance, whose id opens that of every layer in it.
-    node_id = asked[1:].partition(";")[0] if asked and asked.startswith("I") else asked
+    # Figma refuses a pin inside an instance.
+    node_id = asked and owner_of(asked)
     posted = file.post_comment(Draft(args.message, node_id, args.reply_to or None))
 
     place = f"pinned to {node_id}" if node_id else "on the canvas"
     if args.reply_to:
         place = f"in thread {posted.thread_id}"
     elif node_id != asked:
-        place += f", the instance that holds {asked}"
+        place += f", which holds {asked}"
     text = f"Posted comment {posted.comment_id}, {place}."
     if posted.repeated:
         text = f"Not posted again: the same comment is already there as {posted.comment_id}, {place}."
