@@ -1,4 +1,5 @@
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -6,6 +7,7 @@ from pydantic import Field
 
 from aicoven.errors import NotFound
 from figma_tools.design.changes.compare import compare
+from figma_tools.design.changes.details import has_outlines
 from figma_tools.design.changes.narrow import narrowed
 from figma_tools.design.changes.report import Line, report
 from figma_tools.design.quoting import counted
@@ -17,13 +19,20 @@ from figma_tools.tools.tool import DesignLink, Tool, ToolResult, Version
 
 MAX_IDS_IN_DATA = 100
 UNNAMED_VARIABLE = re.compile(r"\$VariableID:|unnamed ")
-UNDESCRIBED = "Its place on the page, hidden layers and vector outlines aren't compared."
+UNCOMPARED = "Its place on the page and hidden layers aren't compared."
+REDRAWN = "A vector redrawn at the same size may not show"
 
 
 class DiffDesignInput(PagedInput):
     link: DesignLink = Field(description="A frame's or a file's.")
     since: Version = Field(description="The cited version.")
     until: Version | None = Field(default=None, description="Default: current.")
+
+
+@dataclass(frozen=True)
+class Report:
+    lines: Sequence[Line] = ()
+    may_be_redrawn: bool = False  # the file was edited, and Figma sends no outlines to compare
 
 
 @dataclass(frozen=True)
@@ -60,14 +69,14 @@ def diff_design(gate: Gate, args: DiffDesignInput) -> ToolResult:
         notes = [new.warning] if new and new.warning else []
         return ToolResult("\n".join([*notes, text]), data=data | {"changed": True, "count": 1, "changes": changes})
 
-    lines = _named_report(file, old, new)
+    found = _named_report(file, old, new)
+    lines = found.lines
     if new.failure and not args.until and (not lines or new.modified_at <= old.modified_at):
         raise new.failure  # all that could be compared is an old copy
     count = sum(len(line.node_ids) for line in lines)
-    verdict = f"{counted(count, 'layer')} changed." if count else f"no change. {UNDESCRIBED}"
-    if old.identity == new.identity:
-        verdict = "no change."
-    is_unsure = not count and new.warning and not args.until  # a copy that trails an edit can't show it
+    verdict = "no change." if old.identity == new.identity else _verdict(count, found)
+    trails = new.warning and not args.until  # a copy that trails an edit can't show it
+    is_unsure = not count and (trails or found.may_be_redrawn)
     return page_of(
         [line.text for line in lines],
         args,
@@ -80,6 +89,14 @@ def diff_design(gate: Gate, args: DiffDesignInput) -> ToolResult:
     )
 
 
+def _verdict(count: int, found: Report) -> str:
+    if count:
+        return f"{counted(count, 'layer')} changed." + (f" {REDRAWN}." if found.may_be_redrawn else "")
+    if found.may_be_redrawn:
+        return f"no change found. {REDRAWN}: compare export_assets' SVGs with yours. {UNCOMPARED}"
+    return f"no change. {UNCOMPARED}"
+
+
 def frame_note(gate: Gate, file: GatedFile, cited: Snapshot) -> str:
     """Whether the link's frame has changed since a cited version, if the store can tell without a request."""
     if not (isinstance(file, FigmaFile) and file.link.node_id):
@@ -90,12 +107,14 @@ def frame_note(gate: Gate, file: GatedFile, cited: Snapshot) -> str:
     trail.version, trail.saved_requests = event  # the call's event is about what it read, not about this glance
     if not new or new.warning:
         return ""
-    changed = _report(held or cited, new)
+    found = _report(held or cited, new)
+    changed = bool(found.lines)
     if new.version == cited.version:
         return "This frame was edited, though the version is the same: diff_design says how." if changed else ""
     if changed:
         return "This frame changed: diff_design says how."
-    return "This frame did not change." if held else "This frame is the same in both versions."
+    same = "This frame did not change" if held else "This frame is the same in both versions"
+    return f"{same}, unless a vector was redrawn at the same size." if found.may_be_redrawn else f"{same}."
 
 
 def _read(file: FigmaFile, version: str | None, mark: str = "") -> Snapshot | None:
@@ -103,12 +122,6 @@ def _read(file: FigmaFile, version: str | None, mark: str = "") -> Snapshot | No
         return file.read(file.link.node_id, version=version, mark=mark)
     except NoSuchNode:
         return None
-    except NotFound as error:
-        if not version:
-            raise
-        raise NotFound(
-            f"Figma has no version {version} of this file. Give one that an earlier answer cited."
-        ) from error
 
 
 def _baseline(file: FigmaFile, held: Snapshot | None, version: str) -> Baseline:
@@ -117,22 +130,26 @@ def _baseline(file: FigmaFile, held: Snapshot | None, version: str) -> Baseline:
     return Baseline(_read(file, version), "Edits made within the cited version can't be seen.")
 
 
-def _report(old: Snapshot, new: Snapshot, tokens: Tokens = UNASKED) -> list[Line]:
-    def work_out() -> list[Line]:
+def _report(old: Snapshot, new: Snapshot, tokens: Tokens = UNASKED) -> Report:
+    def work_out() -> Report:
         variables = tokens.source if isinstance(tokens.source, Variables) else None
-        return report(compare(*narrowed(old.json(), new.json(), old.catalog, new.catalog), variables))
+        json = new.json()
+        lines = report(compare(*narrowed(old.json(), json, old.catalog, new.catalog), variables))
+        return Report(lines, old.mark != new.mark and has_outlines(json))
 
-    return [] if old.identity == new.identity else new.derive(("changes", old.identity, tokens.identity), work_out)
+    if old.identity == new.identity:
+        return Report()
+    return new.derive(("changes", old.identity, tokens.identity), work_out)
 
 
-def _named_report(file: FigmaFile, old: Snapshot, new: Snapshot) -> list[Line]:
+def _named_report(file: FigmaFile, old: Snapshot, new: Snapshot) -> Report:
     """Variables cost a request, so they are read only where a change would print one's id."""
-    lines = _report(old, new)
-    if any(UNNAMED_VARIABLE.search(line.text) for line in lines):
+    found = _report(old, new)
+    if any(UNNAMED_VARIABLE.search(line.text) for line in found.lines):
         tokens = read_tokens(file)
         if isinstance(tokens.source, Variables):
             return _report(old, new, tokens)
-    return lines
+    return found
 
 
 def _facts(line: Line) -> dict[str, Any]:

@@ -7,8 +7,10 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from figma_tools.design.changes import geometry
+from figma_tools.design.changes.details import detail_edits, outline_edits
 from figma_tools.design.changes.edits import Edit, edits_of, excerpts
 from figma_tools.design.changes.geometry import Pair
+from figma_tools.design.changes.narrow import State
 from figma_tools.design.css import number
 from figma_tools.design.facts import facts_of
 from figma_tools.design.model import Layer, Point
@@ -42,7 +44,7 @@ class _Place(NamedTuple):
         return Change(kind, layer, self.parent, self.frame, unseen, edits)
 
 
-def compare(old: Layer, new: Layer, variables: Variables | None = None) -> list[Change]:
+def compare(old: State, new: State, variables: Variables | None = None) -> list[Change]:
     """What somebody edited. Places and sizes that follow from an edit are told only if there is nothing else."""
     comparison = _Comparison(old, new, variables)
     return list(comparison.changes(consequences=False)) or list(comparison.changes(consequences=True))
@@ -63,11 +65,14 @@ def _index(root: Layer) -> dict[str, _Place]:
 
 
 class _Comparison:
-    def __init__(self, old: Layer, new: Layer, variables: Variables | None) -> None:
-        self._before, self._after = _index(old), _index(new)
+    def __init__(self, old: State, new: State, variables: Variables | None) -> None:
+        self._before, self._after = _index(old.root), _index(new.root)
+        self._details = old.details, new.details
         self._variables = variables
         self._drifts: dict[str, Point] = {}
         self._reordered: dict[str, Edit] = {}
+        self._scaled: set[str] = set()  # groups resized as a whole, and those inside them
+        self._hugging: set[str] = set()  # groups whose size only follows from their parts
 
     def changes(self, *, consequences: bool) -> Iterator[Change]:
         """In the order of the layers panel, so a parent is always seen before its children."""
@@ -81,6 +86,7 @@ class _Comparison:
             if edits := list(self._edits(was, place, consequences=consequences)):
                 yield place.change("changed", edits)
             if was.layer.children:
+                self._note_group(was, place)
                 self._note_children((was.layer, place.layer))
                 if gone := [child for child in was.layer.children if child.id not in self._after and not child.hidden]:
                     yield from (self._before[child.id].change("removed") for child in gone if self._is_open(key))
@@ -96,10 +102,14 @@ class _Comparison:
 
     def _edits(self, was: _Place, place: _Place, *, consequences: bool) -> Iterator[Edit]:
         pair = old, new = was.layer, place.layer
-        if _own(old) != _own(new):
-            yield from edits_of(old, new, self._variables)
-            if _is_swapped(pair):
-                yield from self._inner_wording(pair)
+        told = edits_of(old, new, self._variables) if _own(old) != _own(new) else []
+        yield from told
+        before, after = (details.get(new.id) for details in self._details)
+        if _is_swapped(pair):
+            yield from self._inner_wording(pair)
+        elif before and after:
+            yield from outline_edits(before, after, pair, (was.sight, place.sight))
+            yield from detail_edits(before, after, new, told)
         parents = (was.parent, place.parent) if was.parent and place.parent else None
         if parents and parents[0].id != parents[1].id:
             yield Edit("parent", f"#{parents[0].id}", f"#{parents[1].id}")
@@ -111,12 +121,16 @@ class _Comparison:
 
     def _geometry(self, pair: Pair, parents: Pair | None, *, consequences: bool) -> Iterator[Edit]:
         """A layer without `parents` is the root, whose place on the page is no part of it, or has changed parent."""
-        names = []
-        if geometry.differs(geometry.growth(pair), (0, 0)) and (consequences or geometry.was_resized(pair, parents)):
+        parent_id = parents[1].id if parents else None
+        if parent_id in self._scaled and not consequences:
+            return
+        names, pulled = [], parent_id not in self._hugging
+        resized = consequences or geometry.was_resized(pair, parents if pulled else None)
+        if resized and geometry.differs(geometry.growth(pair), (0, 0)):
             names.append("size")
         if parents:
             shifted = consequences and geometry.differs(geometry.shift(pair), (0, 0))
-            if shifted or geometry.was_moved(pair, parents, self._drifts.get(parents[1].id, (0, 0))):
+            if shifted or geometry.was_moved(pair, parents, self._drifts.get(parents[1].id, (0, 0)), pulled=pulled):
                 names.append("x,y")
         for name in names:
             before, after = (facts_of(layer).get(name, "none") for layer in pair)
@@ -125,6 +139,18 @@ class _Comparison:
                 name = "x,y on the page"
             if before != after:
                 yield Edit(name, before, after)
+
+    def _note_group(self, was: _Place, place: _Place) -> None:
+        """Constraints tie a group's parts to the frame around it, so they explain nothing unless that was resized."""
+        layer, parent = place.layer, place.parent
+        if layer.type not in geometry.WRAPPERS:
+            return
+        if geometry.is_scaled((was.layer, layer)) or (parent and parent.id in self._scaled):
+            self._scaled.add(layer.id)
+        elif (
+            not (was.parent and parent) or parent.id in self._hugging or not geometry.pulls((was.parent, parent), layer)
+        ):
+            self._hugging.add(layer.id)
 
     def _note_children(self, pair: Pair) -> None:
         if any(drift := geometry.drift(pair)):

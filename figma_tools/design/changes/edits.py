@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from figma_tools.design.facts import facts_of, join_pieces, pieces_of
-from figma_tools.design.model import Layer
+from figma_tools.design.model import Component, Layer
 from figma_tools.design.names import Names
 from figma_tools.design.quoting import quote, shortened
 from figma_tools.design.variables import Variables
@@ -47,7 +47,14 @@ def edits_of(old: Layer, new: Layer, variables: Variables | None) -> list[Edit]:
         elif name != "image" or name in before.keys() & after.keys():  # the fill tells of one that comes or goes
             absent = "no" if "yes" in (before.get(name), after.get(name)) else DEFAULTS.get(name, "none")
             edits.append(Edit(name, before.get(name, absent), after.get(name, absent)))
+    if (was := old.component) and (now := new.component) and _are_namesakes(was, now):
+        edits.append(Edit("component", f"{before['component']} #{was.id}", f"{after['component']} #{now.id}"))
     return edits
+
+
+def _are_namesakes(old: Component, new: Component) -> bool:
+    """Two components that their facts don't tell apart, as a library's icon can be before and after an update."""
+    return old.id != new.id and bool(old.name) and (old.name, old.variant) == (new.name, new.variant)
 
 
 def _is_named_after_text(layer: Layer) -> bool:

@@ -2,10 +2,12 @@
 
 import re
 from itertools import zip_longest
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Raw
 
+from figma_tools.design.changes.details import Details, details_by_id
 from figma_tools.design.changes.geometry import differs
 from figma_tools.design.figma import MAX_NESTING, Catalog, parse_catalog, parse_layer
 from figma_tools.design.model import Layer, Point
@@ -23,12 +25,18 @@ _NODE = msgspec.json.Decoder(Node)
 _CHILDREN = msgspec.json.Decoder(list[Node] | None)
 
 
-def narrowed(old: bytes, new: bytes, old_catalog: bytes, new_catalog: bytes) -> tuple[Layer, Layer]:
+class State(NamedTuple):
+    root: Layer
+    details: dict[str, Details]
+
+
+def narrowed(old: bytes, new: bytes, old_catalog: bytes, new_catalog: bytes) -> tuple[State, State]:
     """Both go by today's names for components and styles, since renaming one is an edit somewhere else."""
     earlier, later = parse_catalog(old_catalog), parse_catalog(new_catalog)
     catalog = Catalog({**earlier.components, **later.components}, {**earlier.styles, **later.styles})
-    before, after = _narrow(_NODE.decode(old), _NODE.decode(new), 0)
-    return parse_layer(msgspec.json.encode(before), catalog), parse_layer(msgspec.json.encode(after), catalog)
+    narrow = map(msgspec.json.encode, _narrow(_NODE.decode(old), _NODE.decode(new), 0))
+    before, after = (State(parse_layer(json, catalog), details_by_id(json)) for json in narrow)
+    return before, after
 
 
 def _narrow(old: Node, new: Node, level: int) -> tuple[Node, Node]:

@@ -102,6 +102,130 @@ def test_moving_a_groups_outermost_child_is_told_of_that_child_alone():
     assert lines(old, edit) == ['RECTANGLE "B1" #1:1: x,y on the page 100,0 -> 80,0']
 
 
+def vector(number, *box, **fields):
+    scales = {"horizontal": "SCALE", "vertical": "SCALE"}
+    return node("VECTOR", box=box, id=f"1:{number}", name=f"V{number}", constraints=scales, **fields)
+
+
+def bounds(*box):
+    return dict(zip(("x", "y", "width", "height"), box, strict=True))
+
+
+def beside_another_edit(drawing, edit, **tables):
+    """What follows from an edit is told when nothing else is, which would hide a miss."""
+
+    def both(root):
+        root["opacity"] = 0.5
+        edit(root["children"][0])
+
+    return lines(frame(drawing), both, **tables)[1:]
+
+
+@pytest.mark.parametrize("kind", ["GROUP", "BOOLEAN_OPERATION"])
+def test_a_path_redrawn_wider_is_told_though_its_group_grew_with_it(kind):
+    def edit(group):
+        widen(group, 4)
+        widen(group["children"][0], 4)
+
+    drawing = node(kind, vector(1, 0, 0, 20, 10), vector(2, 5, 10, 5, 10), box=(0, 0, 20, 20))
+    assert beside_another_edit(drawing, edit) == ['VECTOR "V1" #1:1: size 20x10 -> 24x10']
+
+
+def scale(tree, factor):
+    for each in every(tree):
+        each["absoluteBoundingBox"] = {name: value * factor for name, value in each["absoluteBoundingBox"].items()}
+
+
+def scalable():
+    inner = node("GROUP", vector(2, 5, 10, 5, 10), box=(5, 10, 5, 10))
+    return vector(8, 0, 0, 20, 20) | {"type": "GROUP", "children": [vector(1, 0, 0, 20, 10), inner]}
+
+
+def test_a_group_that_was_scaled_stands_for_its_parts():
+    assert beside_another_edit(scalable(), lambda group: scale(group, 2)) == ['GROUP "V8" #1:8: size 20x20 -> 40x40']
+
+
+def test_a_drawing_that_scaled_with_its_frame_is_not_told():
+    icon = frame(scalable(), box=(0, 0, 24, 24), id="1:9")
+    assert beside_another_edit(icon, lambda icon: scale(icon, 2)) == ['FRAME "" #1:9: size 24x24 -> 48x48']
+
+
+@pytest.mark.parametrize(
+    ("field", "before", "after", "told"),
+    [
+        (
+            "absoluteRenderBounds",
+            bounds(4, 4, 12, 12),
+            bounds(4, 3, 12, 13),
+            "outline 12x12 at -1,-1 -> 12x13 at -1,-2",
+        ),
+        ("fillGeometry", [{"path": "M0 0L9 9Z"}], [{"path": "M9 0L0 9Z"}], "outline as it was -> redrawn"),
+        (
+            "fillOverrideTable",
+            {"1": {"fills": [solid("FF0000")]}},
+            {"1": {"fills": [solid("0000FF")]}},
+            "fillOverrideTable.1.fills.0.color #FF0000 -> #0000FF",
+        ),
+        ("strokeMiterAngle", 10, 45, "strokeMiterAngle 10 -> 45"),
+        (
+            "effects",
+            [{"type": "NOISE", "density": 0.2}],
+            [{"type": "NOISE", "density": 1}],
+            "effects.0.density 0.2 -> 1",
+        ),
+        (
+            "fills",
+            [{"type": "PATTERN", "sourceNodeId": "4:1"}],
+            [{"type": "PATTERN", "sourceNodeId": "4:2"}],
+            'fills.0.sourceNodeId "4:1" -> "4:2"',
+        ),
+    ],
+)
+def test_what_a_description_leaves_out_is_told_all_the_same(field, before, after, told):
+    path = vector(1, 5, 5, 10, 10, **{field: before})
+    assert beside_another_edit(path, lambda path: path.update({field: after})) == [f'VECTOR "V1" #1:1: {told}']
+
+
+def test_a_path_is_not_redrawn_by_a_wider_stroke_a_move_or_a_frame_that_cuts_it():
+    def edit(icon):
+        stroked, moved, cut = icon["children"]
+        stroked |= {"strokeWeight": 4, "absoluteRenderBounds": bounds(3, 3, 14, 14)}
+        move(moved, 2)
+        moved["absoluteRenderBounds"]["x"] += 2
+        widen(icon, -10)
+        cut["absoluteRenderBounds"]["width"] -= 5
+
+    paths = [
+        node("VECTOR", box=(x, 5, 10, 10), strokes=[solid("000000")], absoluteRenderBounds=bounds(x - 1, 4, 12, 12))
+        for x in (5, 20, 84)
+    ]
+    told = beside_another_edit(frame(*paths, box=(0, 0, 100, 20), clipsContent=True), edit)
+    assert [line.split(": ")[1].split()[0] for line in told] == ["size", "stroke", "x,y"]
+
+
+def test_a_paint_that_is_switched_off_is_not_compared():
+    old = box(1, fills=[solid("FF0000", visible=False)])
+    assert lines(old, lambda root: root.update(fills=[])) == []
+
+
+def test_a_pages_colour_is_told_but_not_the_leftover_copy_of_a_frames():
+    def edit(page):
+        page["backgroundColor"] = rgb("000000")
+        page["children"][0]["backgroundColor"] = rgb("000000")
+
+    old = node("CANVAS", frame(backgroundColor=rgb("FFFFFF")), id="0:1", backgroundColor=rgb("FFFFFF"))
+    assert lines(old, edit) == ['PAGE "" #0:1: backgroundColor #FFFFFF -> #000000']
+
+
+def test_another_component_of_the_same_name_is_told():
+    def edit(icon):
+        icon |= {"componentId": "2:2", "children": [vector(0, 0, 0, 9, 9) | {"id": "I1:8;3:2"}]}
+
+    icon = node("INSTANCE", vector(0, 0, 0, 9, 9) | {"id": "I1:8;3:1"}, id="1:8", componentId="2:1")
+    told = beside_another_edit(icon, edit, components={"2:1": {"name": "Close"}, "2:2": {"name": "Close"}})
+    assert told == ['INSTANCE "" #1:8: component "Close" #2:1 -> "Close" #2:2']
+
+
 def test_a_resize_does_not_change_a_gradient():
     handles = [{"x": 0, "y": 0}, {"x": 1, "y": 1}]
     stops = [{"position": at, "color": rgb(color)} for at, color in enumerate(["FF0000", "0000FF"])]
@@ -187,7 +311,7 @@ def test_equal_parts_of_a_large_tree_are_not_read():
     old = frame(frame(*map(box, range(500))), box(501))
     (new := copy.deepcopy(old))["children"][1]["name"] = "Renamed"
     _, after = narrow.narrowed(json.dumps(old).encode(), json.dumps(new).encode(), b"{}", b"{}")
-    assert after.below == 2
+    assert after.root.below == 2
 
 
 @cache
@@ -273,4 +397,4 @@ def test_a_large_frame_that_only_moved_is_not_read_and_an_edit_inside_it_is_stil
         move(moved["children"][-1], 1)
     assert [change.layer.id for change in changes(old, new)] == ["1:1", *(["1:299"] if inner else [])]
     _, read = narrow.narrowed(json.dumps(old).encode(), json.dumps(new).encode(), b"{}", b"{}")
-    assert (read.below == 1) == (inner is None)
+    assert (read.root.below == 1) == (inner is None)

@@ -53,8 +53,33 @@ def test_one_property_costs_under_150_tokens(agent, figma, link, cited, node_id,
 
 def test_an_edit_elsewhere_is_told_only_of_the_whole_file(agent, figma, link, cited):
     figma.edit(sample.KEY, sample.MOBILE, {"name": "Phone"})
-    assert agent.call("diff_design", link=link, since=cited)["data"]["changed"] is False
+    assert agent.call("diff_design", link=link, since=cited)["data"]["changes"] == []
     assert '-> "Phone"' in agent.call("diff_design", link=sample.KEY, since=cited)["text"]
+
+
+def test_no_change_is_not_claimed_for_outlines_that_figma_never_sent(agent, figma, link, cited):
+    figma.edit(sample.KEY, sample.MOBILE, {"name": "Phone"})
+    drawn = agent.call("diff_design", link=link, since=cited)
+    assert "no change found" in drawn["text"]
+    assert "redrawn" in drawn["text"]
+    assert drawn["data"]["changed"] is None
+    assert "redrawn" in agent.call("design_read", link=link, version=cited, image=False)["text"].split("\n")[0]
+
+    plain = agent.call("diff_design", link=figma.sample.link(sample.TITLE), since=cited)
+    assert "redrawn" not in plain["text"]
+    assert plain["data"]["changed"] is False
+
+
+def test_a_list_of_changes_does_not_pass_for_complete_where_there_are_outlines(agent, figma, link, cited):
+    reword(figma)
+    assert "redrawn" in agent.call("diff_design", link=link, since=cited)["text"]
+
+
+def test_a_file_that_nobody_touched_has_no_change_even_to_its_outlines(agent, link, cited):
+    agent.call("search_design", link=link, query="a second copy, of the whole file")
+    answer = agent.call("diff_design", link=link, since=cited)
+    assert "redrawn" not in answer["text"]
+    assert answer["data"]["changed"] is False
 
 
 def test_two_past_versions_are_compared(agent, figma, link):
