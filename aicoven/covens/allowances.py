@@ -27,6 +27,11 @@ def take(name: str, *, limit: int, seconds: float) -> bool:
         return bool(cursor.rowcount)
 
 
+def is_taken(name: str) -> bool:
+    """Whether a turn has been used in the window that is open now."""
+    return Counter.objects.filter(name=name, used__gt=0, resets_at__gt=time.time()).exists()
+
+
 def give_back(name: str) -> None:
     Counter.objects.filter(name=name, used__gt=0).update(used=F("used") - 1)
 

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from aicoven.covens.database import release_connection
 from aicoven.covens.models import Level
-from aicoven.errors import AICovenError, Forbidden, MissingScope, Unreachable
+from aicoven.errors import AICovenError, Forbidden, InvalidRequest, MissingScope, NotFound, Unreachable
 from connections.calls import figma_client
 from connections.downloads import download
 from connections.figma import IMAGE_ORIGINS
@@ -34,6 +34,7 @@ from figma_tools.store.freshness import Served
 from figma_tools.store.known import update_known
 from figma_tools.store.layers import Held
 from figma_tools.store.pack import merge_catalogs, parse_reply
+from figma_tools.store.versions import asking_for
 
 T = TypeVar("T")
 
@@ -67,7 +68,8 @@ class FigmaFile(GatedFile):
             return client.file(self.link.key, version=version, depth=depth)
 
         seconds = timeout or self._passage.seconds_left(CONTENT_SECONDS)
-        return self._request(request, tier=1, seconds=seconds, opens_file=not version)
+        with asking_for(version, self.confirm(), denials=(NotFound, InvalidRequest)):
+            return self._request(request, tier=1, seconds=seconds, opens_file=not version)
 
     def confirmed_version(self) -> str:
         """Empty where the check failed, since the last one known may be old."""
@@ -212,12 +214,13 @@ class FigmaFile(GatedFile):
         self, node_ids: list[str], format: str, scale: float, version: str | None
     ) -> dict[str, str | None]:
         self._passage.throttle("renders")
-        return self._request(
-            lambda client: client.render(self.link.key, node_ids, scale=scale, format=format, version=version),
-            tier=1,
-            seconds=self._passage.seconds_left(CONTENT_SECONDS),
-            opens_file=not version,
-        )
+        with asking_for(version, self.confirm(), denials=(NotFound,)):  # a 400 may be about a node
+            return self._request(
+                lambda client: client.render(self.link.key, node_ids, scale=scale, format=format, version=version),
+                tier=1,
+                seconds=self._passage.seconds_left(CONTENT_SECONDS),
+                opens_file=not version,
+            )
 
     def _download(self, addresses: Mapping[str, str], check: Callable[[bytes], bytes]) -> Fetched:
         """At once, since the addresses expire. Each has cost quota, so a failed download gets a second try."""

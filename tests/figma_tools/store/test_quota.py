@@ -135,3 +135,22 @@ def test_a_node_that_figma_says_is_missing_is_not_asked_for_again(read, file, fi
         with pytest.raises(NotFound, match="no layer 404:404"):
             read("404:404", key=file.key)
     assert figma.log.count(tier=1) == 1
+
+
+@pytest.mark.parametrize("status", [400, 404])
+def test_an_unknown_version_is_named_and_asked_for_once(agent, figma, status):
+    figma.fail("*/nodes", faults.error(status, "No"))
+    for tool in ("design_read", "design_read", "render_frame"):
+        error = agent.fail(tool, link=figma.sample.link(sample.TITLE), version="123")
+        assert (error["kind"], "no version 123" in error["message"]) == ("not_found", True)
+    assert figma.log.count(tier=1) == 1
+
+
+def test_an_unknown_version_is_asked_for_again_after_an_edit(read, figma):
+    cited = figma.sample.version
+    figma.edit(sample.KEY, sample.TITLE, {"name": "Second"})
+    figma.fail("*/nodes", faults.error(404, "Not found"))
+    with pytest.raises(NotFound):
+        read(sample.TITLE, version=cited)
+    figma.edit(sample.KEY, sample.TITLE, {"name": "Third"})
+    assert read(sample.TITLE, version=cited).version == cited
