@@ -66,7 +66,8 @@ def _settings() -> Iterator[Finding]:
         for name in ("AICOVEN_SECRET_KEY", "AICOVEN_ENCRYPTION_KEYS"):
             if not environment.text(name):
                 yield Finding(Verdict.NOTE, f"{name} is unset. Hosts that share this database must share it too.")
-    for message in checks.run_checks(include_deployment_checks=url.scheme == "https"):
+    # The other checks are about the code, which no setting changes, and would import all of it.
+    for message in checks.run_checks(tags=[checks.Tags.security], include_deployment_checks=url.scheme == "https"):
         yield Finding(Verdict.FAULT if message.is_serious() else Verdict.NOTE, f"{message.msg} ({message.id})")
 
 

@@ -1,5 +1,6 @@
 """What every command does first: load Django, then create or migrate the database."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -30,10 +31,14 @@ def load_django() -> None:
         _for_web.update(OPTIONS=database["OPTIONS"].copy(), CONN_MAX_AGE=0, CONN_HEALTH_CHECKS=False)
         del database["OPTIONS"]["pool"]
         database.update(CONN_MAX_AGE=60, CONN_HEALTH_CHECKS=True)
+    gc.disable()  # imports make many objects and little garbage, so collecting would only slow them down
     try:
         django.setup()
     except ImproperlyConfigured as exc:
         raise OperatorError(str(exc)) from exc
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def restore_pool() -> None:

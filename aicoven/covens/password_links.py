@@ -34,7 +34,8 @@ def can_anyone_sign_in() -> bool:
 def password_link(user: User) -> str:
     """Ends when the user's password changes or they sign in. The user need not have a password yet."""
     args = [urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user)]
-    return settings.AICOVEN_URL + reverse("covens:set_password", args=args)
+    # Among this app's routes alone, so that `aicoven user link` needn't import every tool and view.
+    return settings.AICOVEN_URL + reverse("set_password", urlconf="aicoven.covens.urls", args=args)
 
 
 def _first_user_signer() -> TimestampSigner:

@@ -11,6 +11,7 @@ from connections import config
 
 class Command(BaseCommand):
     help = "Make the covens named in a YAML file match it."
+    requires_system_checks = []  # they would import every view and tool
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="the file that declares secrets, design_sources and covens")
