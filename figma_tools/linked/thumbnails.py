@@ -25,6 +25,7 @@ class Thumbnail:
     design: Design
     frame: Frame | None  # nameless, or None for a whole file, until the viewer's own account has read it
     address: str  # the picture as a data URL
+    is_empty: bool  # the file or page holds no frame
     is_blank: bool
     is_earlier: bool  # the picture is from before the file last changed
     current_version: str
@@ -65,13 +66,14 @@ def read_thumbnails(gate: Gate, designs: Sequence[Design]) -> list[Thumbnail]:
             design=design,
             frame=frame,
             address=_data_url(picture) if frame and (picture := held.get(frame.id)) else "",
+            is_empty=snapshot is not None and frame is None,
             is_blank=frame is not None and frame.id in held and not held[frame.id],
             is_earlier=frame is not None and frame.id in earlier,
             current_version=check.known.version,
             has_moved=design.has_moved(check.known.version, check.known.touched_at),
             doubt=str(check.failure or ""),
         )
-        for design, frame in zip(designs, frames, strict=True)
+        for design, snapshot, frame in zip(designs, snapshots, frames, strict=True)
     ]
 
 

@@ -106,6 +106,12 @@ def test_a_files_previews_cost_one_check_and_one_render_through_the_viewers_acco
     assert figma.log.count(tier=1) == 1
 
 
+def test_a_file_with_nothing_in_it_promises_no_preview(agent, owner, figma):
+    design = link(agent, chosen_file(figma, owner, page("0:1", "Page", [])).link())
+    work()
+    assert "It has no frames" in cards(owner, design)
+
+
 def test_looking_again_and_again_spends_only_so_much(agent, owner, figma):
     design = link(agent, figma.sample.link(sample.MOBILE))
     figma.fail("/v1/images/*", faults.error(500), times=None)
