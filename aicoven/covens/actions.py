@@ -9,6 +9,7 @@ from aicoven.covens.access import lock_membership, lock_ownership, require_undec
 from aicoven.covens.activity import forget_the_deleted_soon
 from aicoven.covens.audit import record_change
 from aicoven.covens.models import Coven, Membership, Role
+from aicoven.covens.names import isolated
 from aicoven.errors import InvalidRequest, NotFound
 
 
@@ -85,11 +86,11 @@ def _end_membership(member: Membership, action: str, *, actor: Membership) -> No
 def _reread(member: Membership, actor: Membership) -> Membership:
     for current in actor.coven.memberships.select_related("user", "coven").filter(pk=member.pk):
         return current
-    raise NotFound(f"{member.user.username} is no longer a member of this coven.")
+    raise NotFound(f"{isolated(member.user.username)} is no longer a member of this coven.")
 
 
 def _require_another_owner(member: Membership) -> None:
     if not member.coven.memberships.filter(role=Role.OWNER).exclude(pk=member.pk).exists():
         raise InvalidRequest(
-            f"{member.coven.name} needs an owner. Make another member an owner first, or delete the coven."
+            f"{isolated(member.coven.name)} needs an owner. Make another member an owner first, or delete the coven."
         )

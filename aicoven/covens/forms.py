@@ -4,12 +4,12 @@ from django import forms
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.utils.html import format_html
 
 from aicoven.covens import allowances
 from aicoven.covens.invitations import accept_invitation
 from aicoven.covens.leases import hold
 from aicoven.covens.models import Coven, Invitation, Role
+from aicoven.covens.names import isolated
 
 MAX_PASSWORD_GUESSES = 10  # by someone at a signed-in browser, in each quarter of an hour
 PASSWORD_HELP = "At least 10 characters, and not a common password."
@@ -29,10 +29,10 @@ class DeleteCovenForm(forms.Form):
     def __init__(self, coven: Coven, data: Any = None) -> None:
         super().__init__(data)
         self.coven = coven
-        self.fields["confirmation"].label = format_html("Type “<bdi>{}</bdi>” to confirm", coven.name)
+        self.fields["confirmation"].label = f"Type “{isolated(coven.name)}” to confirm"
 
     def clean_confirmation(self) -> None:
-        if self.cleaned_data["confirmation"].casefold().split() != self.coven.name.casefold().split():
+        if isolated(self.cleaned_data["confirmation"]).casefold() != isolated(self.coven.name).casefold():
             raise forms.ValidationError("That is not this coven’s name.")
 
 

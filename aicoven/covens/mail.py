@@ -11,6 +11,7 @@ from django_q.tasks import async_task
 from aicoven import crypto
 from aicoven.covens import allowances
 from aicoven.covens.models import Invitation
+from aicoven.covens.names import isolated
 from aicoven.covens.password_links import password_link
 
 MAX_RESET_MAILS = 3  # an hour, to one mailbox
@@ -25,7 +26,7 @@ def can_send_mail() -> bool:
 def send_invitation(invitation: Invitation, link: str) -> bool:
     """Whether the mail server took it."""
     body = render_to_string("mail/invitation.txt", {"invitation": invitation, "link": link})
-    return _send(" ".join(f"Join {invitation.coven.name} on AICoven".split()), body, invitation.email)
+    return _send(f"Join {isolated(invitation.coven.name)} on AICoven", body, invitation.email)
 
 
 def send_password_links_soon(email: str) -> None:

@@ -11,6 +11,7 @@ from aicoven.covens.access import lock_coven
 from aicoven.covens.activity import forget_the_deleted_soon
 from aicoven.covens.audit import record_change
 from aicoven.covens.models import AuditEntry, Membership, Role
+from aicoven.covens.names import isolated
 from aicoven.errors import InvalidRequest
 
 
@@ -30,12 +31,13 @@ def plan_departure(user: User) -> Departure:
         owners=Count("coven__memberships", filter=Q(coven__memberships__role=Role.OWNER)),
     )
     for member in memberships.order_by("coven__name"):
+        name = isolated(member.coven.name)
         if member.coven.declared:
-            plan.obstacles.append(f"The operator declares you in {member.coven.name}. Ask them to take you out.")
+            plan.obstacles.append(f"The operator declares you in {name}. Ask them to take you out.")
         elif member.members == 1:
             plan.deleted.append(member)
         elif member.is_owner and member.owners == 1:
-            plan.obstacles.append(f"You are the only owner of {member.coven.name}. Hand it over or delete it.")
+            plan.obstacles.append(f"You are the only owner of {name}. Hand it over or delete it.")
         else:
             plan.left.append(member)
     return plan

@@ -10,6 +10,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_safe
 
 from aicoven.covens.models import Coven
+from aicoven.covens.names import isolated
 from aicoven.covens.views.signed_in import SignedInRequest
 from aicoven.errors import AICovenError
 from connections import actions, scopes, sign_in
@@ -74,7 +75,8 @@ def disconnect(request: SignedInRequest, account_id: UUID) -> HttpResponse:
     account = access_account(request.user, account_id)
     if request.method == "POST":
         actions.disconnect_account(account)
-        messages.success(request, f"{account.handle} is disconnected, and everything read through it is deleted.")
+        name = isolated(account.handle)
+        messages.success(request, f"{name} is disconnected, and everything read through it is deleted.")
         return redirect("connections:apps")
     context = {
         "account": account,

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from aicoven.covens.access import access_membership
 from aicoven.covens.models import Membership
+from aicoven.covens.names import isolated
 from aicoven.covens.views.signed_in import SignedInRequest
 from aicoven.errors import AICovenError
 from connections import actions
@@ -50,7 +51,8 @@ def _with_link(
 
 def _choose(request: SignedInRequest, owner: Membership, link: str) -> HttpResponse:
     choice = actions.choose(owner, link)
-    messages.success(request, f"Agents in {owner.coven.name} can now reach the {choice.kind} “{choice.name}”.")
+    chosen = f"the {choice.kind} “{isolated(choice.name)}”"
+    messages.success(request, f"Agents in {isolated(owner.coven.name)} can now reach {chosen}.")
     return redirect("connections:coven", owner.coven_id)
 
 
@@ -67,5 +69,5 @@ def remove_choice(request: SignedInRequest, coven_id: UUID, choice_id: UUID) -> 
     member = access_membership(request.user, coven_id)
     choice = access_choice(member, choice_id)
     actions.remove_choice(choice, actor=member)
-    messages.success(request, f"The {choice.kind} “{choice.name}” is no longer chosen.")
+    messages.success(request, f"The {choice.kind} “{isolated(choice.name)}” is no longer chosen.")
     return redirect("connections:coven", coven_id)

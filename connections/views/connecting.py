@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 
 from aicoven.covens.access import access_membership
 from aicoven.covens.models import Membership
+from aicoven.covens.names import isolated
 from aicoven.covens.views.signed_in import SignedInRequest
 from connections import actions, sign_in
 from connections.models import Account
@@ -37,10 +38,10 @@ def membership_to_serve(request: SignedInRequest) -> Membership | None:
 
 
 def finish_connecting(request: SignedInRequest, account: Account, member: Membership | None) -> HttpResponse:
-    connected = f"{account.get_vendor_display()} is connected as {account.handle}"
+    connected = f"{account.get_vendor_display()} is connected as {isolated(account.handle)}"
     if not member:
         messages.success(request, f"{connected}.")
         return redirect("connections:apps")
     actions.serve_in(member, account)
-    messages.success(request, f"{connected}, and serves in {member.coven.name}.")
+    messages.success(request, f"{connected}, and serves in {isolated(member.coven.name)}.")
     return redirect("connections:coven", member.coven_id)

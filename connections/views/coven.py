@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from aicoven.covens.access import access_membership, access_ownership
 from aicoven.covens.models import Level, Membership
+from aicoven.covens.names import isolated
 from aicoven.covens.views.signed_in import SignedInRequest
 from aicoven.errors import AICovenError
 from connections import actions
@@ -67,10 +68,10 @@ def switch_account(request: SignedInRequest, coven_id: UUID, account_id: UUID) -
     account = access_account(request.user, account_id)
     if _switched_on(request):
         actions.serve_in(member, account)
-        messages.success(request, f"{account.handle} now serves in {member.coven.name}.")
+        messages.success(request, f"{isolated(account.handle)} now serves in {isolated(member.coven.name)}.")
     else:
         actions.stop_serving(member, account)
-        messages.success(request, f"{account.handle} no longer serves in {member.coven.name}.")
+        messages.success(request, f"{isolated(account.handle)} no longer serves in {isolated(member.coven.name)}.")
     return redirect("connections:coven", coven_id)
 
 

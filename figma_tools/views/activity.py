@@ -14,6 +14,7 @@ from aicoven import errors
 from aicoven.covens.access import access_keys, access_membership
 from aicoven.covens.activity import access_entries, export_csv, page_of
 from aicoven.covens.models import AuditEntry, Membership
+from aicoven.covens.names import isolated
 from aicoven.covens.views.signed_in import SignedInRequest
 from connections.links import FileLink, parse_link
 from figma_tools.registry import TOOLS
@@ -44,7 +45,7 @@ class FilterForm(forms.Form):
         self.member = member
         keys = access_keys(member).order_by("name")
         self._offer("tool", [("changes", "Changes of settings"), *((name, name) for name in TOOLS)])
-        self._offer("key", [(str(key.pk), f"{key.name} ({key.member.user.username})") for key in keys])
+        self._offer("key", [(str(key.pk), f"{isolated(key.name)} ({key.member.user.username})") for key in keys])
         if member.is_owner:
             fellows = member.coven.memberships.order_by("user__username").values_list("user_id", "user__username")
             self._offer("user", [(str(user_id), username) for user_id, username in fellows])

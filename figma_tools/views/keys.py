@@ -16,6 +16,7 @@ from aicoven.covens import actions
 from aicoven.covens.access import access_keys, access_membership
 from aicoven.covens.keys import create_key, live_keys, revoke_key
 from aicoven.covens.models import KeyKind, Membership
+from aicoven.covens.names import isolated
 from aicoven.covens.views.signed_in import SignedInRequest
 from figma_tools.registry import TOOLS
 from figma_tools.tools.paging import DEFAULT_CHARS, MAX_CHARS, MIN_CHARS
@@ -118,7 +119,7 @@ def revoke(request: SignedInRequest, coven_id: UUID, key_id: UUID) -> HttpRespon
     member = access_membership(request.user, coven_id)
     key = get_object_or_404(access_keys(member), pk=key_id)
     revoke_key(key, actor=member)
-    messages.success(request, f"Revoked {key.name}.")
+    messages.success(request, f"Revoked {isolated(key.name)}.")
     return redirect("tools:keys", coven_id)
 
 

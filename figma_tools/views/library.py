@@ -16,6 +16,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from aicoven.covens.access import access_membership
 from aicoven.covens.models import AuditEntry, Membership
+from aicoven.covens.names import isolated
 from aicoven.covens.views.signed_in import SignedInRequest
 from aicoven.errors import AICovenError, InvalidRequest, NotChosen
 from connections.access import can_manage
@@ -102,7 +103,7 @@ def upload(request: SignedInRequest, coven_id: UUID) -> HttpResponse:
         except AICovenError as refusal:
             form.add_error("file", str(refusal))
         else:
-            messages.success(request, f"Uploaded {file.name}.")
+            messages.success(request, f"Uploaded {isolated(file.name)}.")
             return redirect("tools:library", coven_id)
     return _page(request, member, "designs", uploading=form)
 

@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
+from aicoven.covens.names import isolated
 from aicoven.covens.views.signed_in import SignedInRequest
 from aicoven.errors import InvalidRequest
 from figma_tools import vision
@@ -36,7 +37,7 @@ def models(request: SignedInRequest) -> HttpResponse:
         except InvalidRequest as error:
             form.add_error("model", str(error))
         else:
-            messages.success(request, f"Saved {model}. It applies to runs started from now on.")
+            messages.success(request, f"Saved {isolated(model)}. It applies to runs started from now on.")
             return redirect("tools:models")
     rows = [(declaration, _fallback(declaration)) for declaration in request.user.declarations.order_by("plain_name")]
     return render(request, "tools/models.html", {"form": form, "rows": rows, "families": vision.FAMILIES})

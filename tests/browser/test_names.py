@@ -1,26 +1,73 @@
+from django.test import Client
 from playwright.sync_api import expect
 
 from aicoven.covens.actions import create_coven
-from connections import actions
+from aicoven.covens.keys import create_key
+from aicoven.covens.models import ApiKey, AuditEntry, Coven
+from connections.models import Account, Choice
+from figma_tools.linked.models import Design
 from tests.browser.conftest import click, sign_in
-from tests.pages import url
+from tests.pages import add_rows, pages_of, signed_in, url
 
-# Whether the first character of the element's text is drawn to the left of its last.
-RUNS_RIGHTWARDS = """element => {
-    const text = element.firstChild, range = new Range();
-    const left = place => (range.setStart(text, place), range.setEnd(text, place + 1), range.getBoundingClientRect().x);
-    return left(0) < left(text.length - 1);
+TURNING = "x\u2069\u2029\u202e"  # ends any isolation around it, then reverses whatever follows
+BACKWARD_WORDS = """() => {
+    const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), range = new Range(), found = [];
+    const box = (text, at) => (range.setStart(text, at), range.setEnd(text, at + 1), range.getBoundingClientRect());
+    for (let text; (text = texts.nextNode()); ) {
+        for (const {0: word, index} of text.data.matchAll(/[a-z]{2,}/g)) {
+            const first = box(text, index), second = box(text, index + 1);
+            if (first.y === second.y && first.x > second.x) found.push(word);
+        }
+    }
+    return found;
+}"""
+LEFT_OF = """(element, character) => {
+    const text = element.firstChild, range = new Range(), at = text.data.indexOf(character);
+    return range.setStart(text, at), range.setEnd(text, at + 1), range.getBoundingClientRect().x;
 }"""
 
 
-def test_a_name_reads_in_its_own_direction_and_turns_no_other_words(page, agent, owner, figma):
-    for name in ("متجر v2!", "turned \u202edraft"):
-        actions.choose(owner, figma.add_file(name=name).link())
+def test_no_name_turns_the_words_of_any_page(page, agent, owner, figma):
+    add_rows(owner, figma, "ada")
+    for model, field in ((Coven, "name"), (Choice, "name"), (ApiKey, "name"), (Account, "handle"), (Design, "task")):
+        model.objects.update(**{field: TURNING})
+    AuditEntry.objects.update(
+        key_name=TURNING, source=TURNING, detail={"name": TURNING, "was": TURNING, "role": "owner"}
+    )
     sign_in(page, "owner")
-    page.goto(f"/settings/apps/{owner.user.accounts.get().pk}/disconnect/")
 
-    assert not page.get_by_text("متجر v2!", exact=True).evaluate(RUNS_RIGHTWARDS)
-    assert page.get_by_role("listitem").filter(has_text="turned").locator("bdi").evaluate(RUNS_RIGHTWARDS)
+    turned = {}
+    for name, address in pages_of(owner, signed_in(Client(), owner)).items():
+        page.goto(address)
+        turned[name] = page.evaluate(BACKWARD_WORDS)
+
+    assert {name: words for name, words in turned.items() if words} == {}
+
+
+def test_no_name_turns_the_words_of_a_confirmation_or_a_message(page, agent, owner, figma):
+    Choice.objects.update(name=TURNING)
+    sign_in(page, "owner")
+    page.goto(url("connections:coven", owner))
+
+    click(page, "Remove")
+    expect(page.get_by_role("dialog")).to_contain_text("at once")
+    assert page.evaluate(BACKWARD_WORDS) == []
+    click(page.get_by_role("dialog"), "Remove")
+    expect(page.get_by_role("status")).to_contain_text("no longer chosen")
+    assert page.evaluate(BACKWARD_WORDS) == []
+
+
+def test_a_name_reads_in_its_own_direction_within_a_sentence(page, owner):
+    create_key(owner, name="متجر v2!")
+    sign_in(page, "owner")
+    page.goto(url("tools:keys", owner))
+
+    click(page, "Revoke")
+    click(page.get_by_role("dialog"), "Revoke")
+
+    message = page.get_by_role("status").locator("p")
+    places = [message.evaluate(LEFT_OF, character) for character in "R!2م."]
+    assert places == sorted(places)
 
 
 def test_the_switcher_lists_ones_own_covens_by_name_and_opens_one(page, owner, outsider):

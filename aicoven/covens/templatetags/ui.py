@@ -10,9 +10,11 @@ from django.utils import timezone
 from django.utils.html import format_html
 
 from aicoven.covens.models import Coven, Membership
+from aicoven.covens.names import isolated
 from aicoven.errors import duration_in_words
 
 register = template.Library()
+register.filter(isolated)
 
 
 @register.simple_tag

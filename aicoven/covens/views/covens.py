@@ -11,6 +11,7 @@ from aicoven.covens import actions
 from aicoven.covens.access import access_membership, access_ownership, require_undeclared
 from aicoven.covens.forms import CovenForm, DeleteCovenForm
 from aicoven.covens.models import Membership
+from aicoven.covens.names import isolated
 from aicoven.covens.views.refusals import refusal_as_message
 from aicoven.covens.views.signed_in import SignedInRequest
 
@@ -48,7 +49,7 @@ def delete(request: SignedInRequest, coven_id: UUID) -> HttpResponse:
     if not form.is_valid():
         return _settings_page(request, owner, deleting=form)
     actions.delete_coven(actor=owner)
-    messages.success(request, f"Deleted {owner.coven.name}.")
+    messages.success(request, f"Deleted {isolated(owner.coven.name)}.")
     return redirect("tools:home")
 
 
@@ -57,7 +58,7 @@ def leave(request: SignedInRequest, coven_id: UUID) -> HttpResponse:
     member = access_membership(request.user, coven_id)
     with refusal_as_message(request):
         actions.leave_coven(member)
-        messages.success(request, f"You left {member.coven.name}.")
+        messages.success(request, f"You left {isolated(member.coven.name)}.")
         return redirect("tools:home")
     return redirect("covens:settings", coven_id)
 

@@ -59,7 +59,8 @@ def test_an_invitation_arrives_with_its_covens_name_in_any_script(owner, inbox):
     assertContains(invite(owner, "ada@bücher.example"), "Mailed the link")
 
     (mail,) = inbox
-    assert (mail["To"], mail["Subject"].strip()) == ("ada@xn--bcher-kva.example", f"Join {name} on AICoven")
+    assert mail["To"] == "ada@xn--bcher-kva.example"
+    assert mail["Subject"].strip() == f"Join \u2068{name}\u2069 on AICoven"
     assert name in mail.get_content()
     assertContains(open_link(mail), "Create Account and Join")
 

@@ -52,6 +52,14 @@ def test_deleting_a_coven_takes_its_name_and_ends_its_keys(client, agent, owner)
     assert Account.objects.exists()
 
 
+@pytest.mark.parametrize("name", ["متجر v2", "Acme \u202e Corp"])
+def test_the_name_can_be_copied_from_the_label_that_asks_for_it(client, owner, name):
+    Coven.objects.update(name=name)
+    label = signed_in(client, owner).get(url("covens:settings", owner)).context["deleting"]["confirmation"].label
+    copied = label[label.index("“") + 1 : label.index("”")]
+    assertRedirects(client.post(url("covens:delete", owner), {"confirmation": copied}), "/")
+
+
 @pytest.mark.parametrize("job", [work, prune_entries], ids=["queued", "scheduled, should that one be lost"])
 def test_a_deleted_covens_entries_go_in_a_job_and_no_others_do(owner, outsider, job):
     doomed, kept = add_call(owner), add_call(outsider)

@@ -29,7 +29,7 @@ def test_the_page_shows_the_client_and_what_each_of_the_users_covens_reaches(age
 
 def test_a_clients_name_stays_text(member):
     client_id = register(client_name="<b>Scribe</b>\u202e\0").json()["client_id"]
-    assert "<bdi>&lt;b&gt;Scribe&lt;/b&gt;</bdi>" in Flow(member, client_id).show().text
+    assert "Connect &lt;b&gt;Scribe&lt;/b&gt;?" in Flow(member, client_id).show().text
 
 
 def test_consent_needs_a_signed_in_user_and_their_own_form(flow, member):
