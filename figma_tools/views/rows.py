@@ -6,17 +6,21 @@ from dataclasses import dataclass
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from aicoven.covens.models import AuditEntry, Level, Membership
+from aicoven.covens.models import AuditEntry, KeyKind, Level, Membership
+from aicoven.covens.names import isolated
 from aicoven.errors import InvalidRequest, NotChosen
 from connections.access import can_manage
 from connections.links import FileLink, parse_link
+from connections.models import Vendor
 from figma_tools.views.file_names import file_names
 
-_SUBJECT_FIELDS = ("name", "member", "account", "email", "level")
+_SUBJECT_FIELDS = ("name", "member", "email")
 # Any other action reads well enough as its own name: "Key created".
 _TITLES = {
     "choice.added": "Chosen",
     "choice.removed": "No longer chosen",
+    "connection.added": "Account serves here",
+    "connection.removed": "Account stopped serving",
     "level.changed": "“Agents can” changed",
     "posting.allowed": "Agreed to comments",
     "posting.stopped": "Withdrew from comments",
@@ -47,18 +51,13 @@ class Row:
     @property
     def subject(self) -> str:
         """What a change was about."""
-        name, detail = self._subject_field(), self.entry.detail
         if self.file_name and (link := _design_of(self.entry)):
-            return f"Node {link.node_id} of {self.file_name}" if link.node_id else self.file_name
-        return str(Level(detail[name]).label if name == "level" else detail.get(name, ""))
+            return f"Node {link.node_id} of {isolated(self.file_name)}" if link.node_id else self.file_name
+        return _describe(self.entry)[0]
 
     @property
-    def facts(self) -> list[tuple[str, object]]:
-        others = ((name, value) for name, value in self.entry.detail.items() if name != self._subject_field())
-        return [(in_words(name), value) for name, value in others if value not in ("", None, self.entry.actor)]
-
-    def _subject_field(self) -> str:
-        return next((name for name in _SUBJECT_FIELDS if self.entry.detail.get(name)), "")
+    def facts(self) -> list[str]:
+        return _describe(self.entry)[1:]
 
 
 def in_words(name: str) -> str:
@@ -92,3 +91,22 @@ def _design_of(entry: AuditEntry) -> FileLink | None:
         if name.startswith("https://") and isinstance(link := parse_link(name), FileLink):
             return link
     return None
+
+
+def _describe(entry: AuditEntry) -> list[str]:
+    """A change's subject, then its other facts."""
+    match entry.detail:
+        case {"name": name, "vendor": vendor, "kind": kind, "key": key}:
+            return [name, f"{Vendor(vendor).label} {kind}", key]
+        case {"account": str(label)}:
+            vendor, _, handle = label.partition(":")
+            return [handle, Vendor(vendor).label] if vendor in Vendor.values and handle else [label]
+        case {"level": level}:
+            return [Level(level).label]
+        case {"signs_comments": signs}:
+            return ["On" if signs else "Off"]
+    detail = {name: value for name, value in entry.detail.items() if value}
+    subject = next((detail.pop(name) for name in _SUBJECT_FIELDS if name in detail), "")
+    kind = [KeyKind(detail.pop("kind")).label] if "kind" in detail else []
+    others = (f"{in_words(name)}: {isolated(value)}" for name, value in detail.items() if value != entry.actor)
+    return [subject, *kind, *others]

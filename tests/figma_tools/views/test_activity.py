@@ -10,7 +10,8 @@ from pytest_django.asserts import assertContains, assertNotContains
 from aicoven.covens import activity
 from aicoven.covens.audit import record_change
 from aicoven.covens.keys import create_key
-from aicoven.covens.models import AuditEntry
+from aicoven.covens.models import AuditEntry, KeyKind
+from connections import actions
 from connections.sandbox import sample
 from figma_tools.linked.actions import upload_design
 from tests.figma_tools.linked.linking import link
@@ -35,6 +36,24 @@ def test_a_call_shows_who_key_tool_file_version_and_outcome(client, agent, owner
     table = page.text[page.text.index("<tbody>") :]
     for fact in ("owner", "Agent", "search_design", figma.sample.name, figma.sample.version, "OK"):
         assert fact in table
+
+
+def test_changes_read_in_the_products_words(client, agent, owner):
+    create_key(owner, name="claude.ai", kind=KeyKind.GRANT)
+    for signs in (False, True):
+        actions.set_signing(owner, signs=signs)
+        owner.coven.refresh_from_db()
+
+    rows = signed_in(client, owner).get(url("tools:activity", owner)).context["rows"]
+
+    assert {(row.title, row.subject, *row.facts) for row in rows} == {
+        ("Account serves here", "Olive Owner", "Figma"),
+        ("Chosen", "Fernway", "Figma file", sample.KEY),
+        ("Key created", "Agent", "Member key"),
+        ("Key created", "claude.ai", "Connected client"),
+        ("Comment suffix changed", "Off"),
+        ("Comment suffix changed", "On"),
+    }
 
 
 def test_owners_see_the_covens_entries_and_members_their_own(client, owner, member, outsider):
