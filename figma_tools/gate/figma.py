@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import TypeVar
 
 import msgspec
@@ -29,7 +30,7 @@ from figma_tools.gate.posting import Draft, Posted, post_once
 from figma_tools.gate.reach import CHECK_SECONDS
 from figma_tools.gate.rights import NotAllowed
 from figma_tools.store import memory, parcels
-from figma_tools.store.blobs import Blob, Fetched
+from figma_tools.store.blobs import Blob, Download, Fetched, Undelivered
 from figma_tools.store.freshness import Served
 from figma_tools.store.known import update_known
 from figma_tools.store.layers import Held
@@ -108,14 +109,15 @@ class FigmaFile(GatedFile):
             drawn = self._render(missing, format=format, scale=scale, version=past, may_shrink=False)
             return {**dict.fromkeys(missing, b""), **drawn}
 
-        return self._blobs(f"{format}@{scale:g}", node_ids, fetch, version=version)
+        download = partial(self._download, format=format)
+        return self._blobs(f"{format}@{scale:g}", node_ids, fetch, version=version, download=download)
 
     def image_fills(self, refs: Sequence[str]) -> dict[str, Blob]:
         """Uploaded images by `imageRef`. One that the file no longer uses is left out."""
 
         def fetch(missing: list[str], _version: str | None) -> Fetched:
             addresses = self._request(lambda client: client.image_fills(self.link.key), tier=2)
-            return self._download({ref: addresses[ref] for ref in missing if addresses.get(ref)}, pictures.verified)
+            return self._download({ref: addresses[ref] for ref in missing if addresses.get(ref)})
 
         return self._blobs("fill", refs, fetch, version=TIMELESS, scarce=False).value
 
@@ -181,6 +183,9 @@ class FigmaFile(GatedFile):
         scale = max(min(scales), min(max(scales), 1))
         return self._render(node_ids, format="png", scale=scale, version=version, may_shrink=True)
 
+    def _download_previews(self) -> Download:
+        return self._download
+
     def _preview_scale(self, node_id: str, version: str | None) -> float:
         """Learning a node's size isn't worth a Tier 1 request, so one that no copy holds is drawn as it is."""
         served = self._layers(version).peek(node_id)
@@ -207,8 +212,7 @@ class FigmaFile(GatedFile):
                     raise
                 half = len(batch) // 2
                 waiting += [(batch[half:], scale), (batch[:half], scale)] if half else [(batch, batch_scale / 2)]
-        check = pictures.verified if format in ("png", "jpg") else bytes
-        return self._download({node_id: url for node_id, url in addresses.items() if url}, check)
+        return self._download({node_id: url for node_id, url in addresses.items() if url}, format=format)
 
     def _ask_for_render(
         self, node_ids: list[str], format: str, scale: float, version: str | None
@@ -222,9 +226,10 @@ class FigmaFile(GatedFile):
                 opens_file=not version,
             )
 
-    def _download(self, addresses: Mapping[str, str], check: Callable[[bytes], bytes]) -> Fetched:
+    def _download(self, addresses: Mapping[str, str], *, format: str = "png") -> Fetched:
         """At once, since the addresses expire. Each has cost quota, so a failed download gets a second try."""
         origins = settings.FIGMA_IMAGE_ORIGINS or IMAGE_ORIGINS
+        check = pictures.verified if format in ("png", "jpg") else bytes
 
         def attempt(url: str) -> bytes:
             seconds = self._passage.seconds_left(REQUEST_SECONDS)
@@ -235,6 +240,8 @@ class FigmaFile(GatedFile):
                 with suppress(Unreachable):
                     return attempt(url)
                 return attempt(url)
+            except Unreachable as failure:
+                return Undelivered(failure, url)
             except AICovenError as failure:
                 return failure
 

@@ -16,7 +16,7 @@ from figma_tools.gate.passage import CALL_SECONDS
 from figma_tools.gate.reach import ReachedFile
 from figma_tools.gate.snapshot import Snapshot
 from figma_tools.pictures import Picture
-from figma_tools.store.blobs import Blob, Fetched, find_blobs, obtain_blobs
+from figma_tools.store.blobs import Blob, Download, Fetched, find_blobs, obtain_blobs
 from figma_tools.store.freshness import Check, Served
 from figma_tools.store.layers import Held, Layers, NoSuchNode, no_such_node
 from figma_tools.store.pack import WHOLE
@@ -91,7 +91,7 @@ class GatedFile(ReachedFile):
             # That a node draws nothing is kept too, as no bytes, since learning it costs as much as a picture.
             return {**dict.fromkeys(missing, b""), **self._fetch_previews(missing, past)}
 
-        served = self._blobs("preview", node_ids, fetch, version=version)
+        served = self._blobs("preview", node_ids, fetch, version=version, download=self._download_previews())
         fitted = {
             node_id: _fit(blob, node_id, tiled=tiled)
             for node_id in node_ids
@@ -106,6 +106,10 @@ class GatedFile(ReachedFile):
         held = find_blobs(check, "preview", node_ids, wanted) if check.allows_copies else {}
         self._passage.check(self._route)
         return {node_id: _fit(blob, node_id, tiled=False)[0] if blob.data else None for node_id, blob in held.items()}
+
+    def _download_previews(self) -> Download | None:
+        """For a vendor whose addresses cost quota."""
+        return None
 
     def _read(self, node_id: str, version: str | None, mark: str | None, patience: float) -> Snapshot:
         check = self._confirm_layers()
@@ -123,12 +127,15 @@ class GatedFile(ReachedFile):
         *,
         version: str | None = None,
         scarce: bool = True,
+        download: Download | None = None,
     ) -> Served[dict[str, Blob]]:
         """Bytes kept beside the layers, under the same rules. `scarce` says that a fetch is a Tier 1 request."""
         check = self._confirm_layers()
         past = check.past(version)
         wait = self._passage.seconds_left()
-        served = obtain_blobs(check, kind, subjects, lambda missing: fetch(missing, past), version=past, wait=wait)
+        served = obtain_blobs(
+            check, kind, subjects, lambda missing: fetch(missing, past), version=past, wait=wait, download=download
+        )
         self._passage.check(self._route)
         trail = self._passage.trail
         trail.saved_requests += served.from_copy and scarce

@@ -1,7 +1,7 @@
 """Copies' rows and bytes. A row is written after its bytes and deleted before them, so a crash leaves no bad copy."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from django.core.files.base import ContentFile
@@ -17,17 +17,24 @@ from figma_tools.store.upkeep import make_room, oldest_kept
 
 logger = logging.getLogger(__name__)
 
-_copies = Prepared(
-    lambda: Copy.objects.filter(file_id=Slot("file", UUIDField), kind=Slot("kind")).order_by(
-        "-modified_at", "-created_at"
-    )
+_NEWEST_FIRST = Copy.objects.order_by("-modified_at", "-created_at")
+_of_kind = Prepared(lambda: _NEWEST_FIRST.filter(file_id=Slot("file", UUIDField), kind=Slot("kind")))
+_of_subject = Prepared(
+    lambda: _NEWEST_FIRST.filter(file_id=Slot("file", UUIDField), kind=Slot("kind"), subject=Slot("subject"))
 )
 
 
-def copies_of(known: KnownFile, kind: str) -> Iterator[Copy]:
-    """Newest first."""
+def copies_of(known: KnownFile, kind: str, subjects: Sequence[str] | None = None) -> Iterator[Copy]:
+    """Newest first. A file that is often edited gathers thousands of pictures, so name the subjects where possible."""
+    found: Iterable[Copy]
+    if subjects is None:
+        found = _of_kind.lazily(file=known.pk, kind=kind)
+    elif len(subjects) == 1:
+        found = _of_subject.lazily(file=known.pk, kind=kind, subject=subjects[0])
+    else:
+        found = _NEWEST_FIRST.filter(file=known, kind=kind, subject__in=subjects)
     oldest = oldest_kept()
-    return (copy for copy in _copies.lazily(file=known.pk, kind=kind) if copy.created_at > oldest)
+    return (copy for copy in found if copy.created_at > oldest)
 
 
 def save_copy(copy: Copy, data: bytes) -> None:

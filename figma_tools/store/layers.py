@@ -177,8 +177,8 @@ class Layers:
         def fetch_part(node_ids: list[str], depth: int | None) -> Body:
             # Parts are kept as they come, so that a rate limit halfway wastes none of them.
             kind, subject = f"part:{depth}", ",".join(node_ids)
-            for copy in copies.copies_of(self.check.known, kind):
-                if copy.subject == subject and self._is_wanted(copy) and (pack := _open(copy)):
+            for copy in copies.copies_of(self.check.known, kind, [subject]):
+                if self._is_wanted(copy) and (pack := _open(copy)):
                     return pack.read((0, pack.size))
             timeout = None if node_id else BACKGROUND_SECONDS
             body = self.origin.fetch_layers(node_ids, version=self.version, depth=depth, timeout=timeout)

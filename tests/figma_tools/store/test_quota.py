@@ -14,7 +14,7 @@ from connections.models import Cooldown
 from connections.sandbox import faults, sample
 from connections.sandbox.figma import limits
 from figma_tools.gate import Caller, Gate, VariablesNotServed
-from figma_tools.store import layers
+from figma_tools.store import blobs, layers
 
 FRAMES = [f"1:{number}" for number in range(1, 9)]
 
@@ -154,3 +154,35 @@ def test_an_unknown_version_is_asked_for_again_after_an_edit(read, figma):
         read(sample.TITLE, version=cited)
     figma.edit(sample.KEY, sample.TITLE, {"name": "Third"})
     assert read(sample.TITLE, version=cited).version == cited
+
+
+@pytest.mark.parametrize("tool", ["render_frame", "export_assets"])
+def test_a_render_that_was_not_downloaded_is_not_paid_for_again(agent, figma, settings, tool):
+    arguments = {"link": figma.sample.link(sample.ICON)}
+    settings.FIGMA_IMAGE_ORIGINS = ["https://elsewhere.example"]
+    assert "image origins" in agent.fail(tool, **arguments)["message"]
+    settings.FIGMA_IMAGE_ORIGINS = [figma.url]
+    agent.call(tool, **arguments)
+    assert (figma.log.count("/v1/images/*"), figma.log.count("/images/*")) == (1, 1)
+
+
+def test_an_image_host_that_stays_down_does_not_drain_the_quota(agent, figma):
+    figma.fail("/images/*", faults.reply(503), times=None)
+    for _ in range(7):
+        assert "No picture: The image host" in agent.call("design_read", link=figma.sample.link(sample.ICON))["text"]
+    assert figma.log.count("/v1/images/*") == 1 + blobs.REDRAWS_A_DAY
+
+
+def test_a_kept_address_that_has_expired_is_replaced(agent, figma):
+    figma.fail("/images/*", faults.reply(403), times=4)
+    agent.fail("render_frame", link=figma.sample.link(sample.ICON))
+    assert agent.call("render_frame", link=figma.sample.link(sample.ICON))["images"]
+    assert figma.log.count("/v1/images/*") == 2
+
+
+def test_a_kept_address_does_not_outlive_an_edit(agent, figma):
+    figma.fail("/images/*", faults.reply(503), times=2)
+    agent.fail("render_frame", link=figma.sample.link(sample.ICON))
+    figma.edit(sample.KEY, sample.ICON, {"opacity": 0.5})
+    agent.call("render_frame", link=figma.sample.link(sample.ICON))
+    assert figma.log.count("/v1/images/*") == 2
