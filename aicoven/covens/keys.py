@@ -1,6 +1,7 @@
 """API keys: shown once, stored as digests."""
 
 from datetime import datetime, timedelta
+from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -29,12 +30,14 @@ def create_key(
     page_chars: int | None = None,
     tools: list[str] | None = None,
     by_operator: bool = False,
+    id: UUID | None = None,
 ) -> tuple[ApiKey, str]:
     """The new key, and its secret, which can't be had again."""
     if kind == KeyKind.LOOP and not member.is_owner:
         raise Forbidden("Only an owner of the coven can have a loop key.")
     secret = crypto.generate_token(PREFIX)
     key = ApiKey.objects.create(
+        id=id or uuid4(),
         member=member,
         name=name,
         kind=kind,

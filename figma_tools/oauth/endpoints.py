@@ -53,7 +53,11 @@ def token(request: HttpRequest) -> HttpResponse:
         return _failure(
             "unsupported_grant_type", "Send a form whose grant_type is authorization_code or refresh_token."
         )
-    return _through(toolkit.TokenView, request)
+    response = _through(toolkit.TokenView, request)
+    if response.status_code == 400 and (code := request.POST.get("code")):
+        # If the code has started a grant, two parties hold it, and either may be the thief (RFC 6749, 4.1.2).
+        grants.end_grant(grants.family_for(code, request.POST.get("code_verifier", "")))
+    return response
 
 
 @csrf_exempt

@@ -58,8 +58,18 @@ def find_grant(secret: str, resource: str) -> ApiKey:
     raise Unauthenticated("This access token has expired, or is not for this server. Refresh it, or connect again.")
 
 
-def start_grant(member: Membership, client: Application) -> ApiKey:
-    return create_key(member, name=client.name, kind=KeyKind.GRANT, expires_at=_idle_end())[0]
+def family_for(code: str, verifier: str) -> UUID:
+    """A replay leads back to the grant with no code kept. A code alone, as from a browser's history, leads nowhere."""
+    return UUID(crypto.digest(f"{code} {verifier}")[:32])
+
+
+def start_grant(family: UUID, member: Membership, client: Application) -> None:
+    create_key(member, id=family, name=client.name, kind=KeyKind.GRANT, expires_at=_idle_end())
+
+
+def end_grant(family: UUID) -> None:
+    for key in _key(key=family):
+        revoke_key(key, actor=key.member)
 
 
 def extend_grant(family: UUID) -> bool:
@@ -71,8 +81,7 @@ def extend_grant(family: UUID) -> bool:
 def end_spent_grant(family: UUID | None) -> None:
     """Once its last token is revoked, the Keys page must not show it as live."""
     if family and not RefreshToken.objects.filter(token_family=family, revoked=None).exists():
-        for key in _key(key=family):
-            revoke_key(key, actor=key.member)
+        end_grant(family)
 
 
 def prune_oauth() -> None:

@@ -12,7 +12,7 @@ from aicoven.covens.keys import revoke_key
 from aicoven.covens.models import ApiKey, AuditEntry, KeyKind, Membership
 from figma_tools.oauth import endpoints
 from figma_tools.oauth.grants import prune_oauth
-from figma_tools.oauth.validator import Validator
+from figma_tools.oauth.validator import RACE, Validator
 from tests.figma_tools.oauth.flow import CALLBACK, ORIGIN, Flow, query_of, register, use
 
 
@@ -133,7 +133,24 @@ def test_a_code_and_a_refresh_token_serve_only_their_client(flow, member):
 def test_a_code_is_redeemed_once_even_by_requests_that_come_together(transactional_db, flow):
     code = flow.code()
     assert sorted(answer.status_code for answer in at_once(lambda: flow.redeem(code))) == [200, 400, 400, 400]
-    assert ApiKey.objects.count() == 1
+    assert grant().revoked_at
+
+
+def test_a_replayed_code_ends_the_grant_that_it_started_and_no_other(flow):
+    code, other = flow.code(), flow.tokens()
+    tokens = flow.refresh(flow.redeem(code).json()).json()
+    assert error_of(flow.redeem(code)) == (400, "invalid_grant")
+    assert (use(tokens["access_token"]).status_code, flow.refresh(tokens).status_code) == (401, 400)
+    assert use(other["access_token"]).status_code == 200
+    assert AuditEntry.objects.filter(action="key.revoked").count() == 1
+
+
+@pytest.mark.parametrize("verifier", ["w" * 50, None])
+def test_a_spent_code_without_its_verifier_ends_nothing(flow, verifier):
+    code = flow.code()
+    tokens = flow.redeem(code).json()
+    assert flow.redeem(code, code_verifier=verifier).status_code == 400
+    assert use(tokens["access_token"]).status_code == 200
 
 
 def test_a_code_that_is_spent_while_it_is_being_checked_is_refused(flow, monkeypatch):
@@ -150,7 +167,18 @@ def test_a_code_that_is_spent_while_it_is_being_checked_is_refused(flow, monkeyp
 
 def test_a_refresh_token_is_spent_once_even_by_requests_that_come_together(transactional_db, flow):
     tokens = flow.tokens()
-    assert sorted(answer.status_code for answer in at_once(lambda: flow.refresh(tokens))) == [200, 400, 400, 400]
+    answers = sorted(at_once(lambda: flow.refresh(tokens)), key=lambda answer: answer.status_code)
+    assert [answer.status_code for answer in answers] == [200, 400, 400, 400]
+    assert use(answers[0].json()["access_token"]).status_code == 200
+
+
+@pytest.mark.parametrize(("hours", "error"), [(1, "invalid_grant"), (9, "temporarily_unavailable")])
+def test_a_refresh_that_comes_just_after_another_is_refused_and_keeps_the_grant(flow, hours, error):
+    old = flow.tokens()
+    RefreshToken.objects.update(created=timezone.now() - timedelta(hours=hours))
+    new = flow.refresh(old).json()
+    assert error_of(flow.refresh(old)) == (400, error)
+    assert (use(new["access_token"]).status_code, flow.refresh(new).status_code) == (200, 200)
 
 
 def test_refreshing_replaces_both_tokens_and_keeps_the_grant(flow):
@@ -162,9 +190,14 @@ def test_refreshing_replaces_both_tokens_and_keeps_the_grant(flow):
     assert grant().expires_at > ends
 
 
-def test_a_replayed_refresh_token_ends_the_grant(flow):
+@pytest.mark.parametrize("after", ["a while", "another refresh"])
+def test_a_replayed_refresh_token_ends_the_grant(flow, after):
     old = flow.tokens()
     new = flow.refresh(old).json()
+    if after == "a while":
+        RefreshToken.objects.exclude(revoked=None).update(revoked=timezone.now() - RACE)
+    else:
+        new = flow.refresh(new).json()
     assert error_of(flow.refresh(old)) == (400, "invalid_grant")
     assert (use(new["access_token"]).status_code, flow.refresh(new).status_code) == (401, 400)
     assert grant().revoked_at
