@@ -10,6 +10,8 @@ import msgspec
 STATELESS_VERSIONS = ("2026-07-28",)
 HANDSHAKE_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26")
 VERSIONS = STATELESS_VERSIONS + HANDSHAKE_VERSIONS
+BATCH_VERSION = "2025-03-26"  # it requires a server to take batches, and the next revision removed them
+MAX_BATCH = 20  # the answers, pictures and all, are held until the last is ready
 
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities"
@@ -45,11 +47,21 @@ class Call:
     stateless: bool
 
 
-def parse_message(body: bytes) -> Message:
+def parse_body(body: bytes) -> object:
     try:
-        decoded = msgspec.json.decode(body)
+        return msgspec.json.decode(body)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as exc:
         raise ProtocolError(PARSE_ERROR, f"The body must be JSON, in UTF-8: {exc}.") from None
+
+
+def check_batch(batch: list[object], headers: Mapping[str, str]) -> None:
+    if headers.get("MCP-Protocol-Version", BATCH_VERSION) != BATCH_VERSION:
+        raise ProtocolError(INVALID_REQUEST, f"Only revision {BATCH_VERSION} has batches. Send one message at a time.")
+    if not 1 <= len(batch) <= MAX_BATCH:
+        raise ProtocolError(INVALID_REQUEST, f"A batch holds 1 to {MAX_BATCH} messages.")
+
+
+def parse_message(decoded: object) -> Message:
     try:
         return msgspec.convert(decoded, Message)
     except msgspec.ValidationError as exc:

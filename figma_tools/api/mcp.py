@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from django.conf import settings
@@ -38,27 +38,26 @@ GREETING = {"capabilities": {"tools": {}}, "instructions": INSTRUCTIONS}
 NOT_CACHED = {"ttlMs": 0, "cacheScope": "private"}  # rights can change at any moment
 
 
+class Answer(NamedTuple):
+    status: int
+    body: object = None  # a notification's has none
+
+
 @csrf_exempt
 @login_not_required
 def serve(request: HttpRequest) -> HttpResponse:
-    message_id: object = None
     try:
         _check_transport(request)
-        key = _authenticate(request)
-        message = envelope.parse_message(request.body)
-        if message.id is msgspec.UNSET:
-            access_key(key)
-            return HttpResponse(status=202)
-        message_id = message.id
-        result = _dispatch(envelope.parse_call(message, request.headers), key, request.META.get(RUN_HEADER))
-    except ProtocolError as fault:
-        return _failure(request, message_id, fault.body, fault.status)
-    except (AICovenError, OperationalError) as failure:
-        error = named(failure)
-        # Any status but 200 would keep the message from the user. 401 is what starts a client's sign-in.
-        body = {"code": error.status, "message": str(error), "data": error_fields(error)}
-        return _failure(request, message_id, body, 401 if isinstance(error, Unauthenticated) else 200)
-    return json_response({"jsonrpc": "2.0", "id": message_id, "result": result})
+        key, sent = _authenticate(request), envelope.parse_body(request.body)
+        status, body = _answer_batch(request, key, sent) if isinstance(sent, list) else _answer(request, key, sent)
+    except (ProtocolError, AICovenError, OperationalError) as fault:
+        status, body = _failure(None, fault)
+    response = json_response(body, status) if body else HttpResponse(status=status)
+    if status == 401:
+        response["WWW-Authenticate"] = grants.challenge(request)
+    if status == 405:
+        response["Allow"] = "POST"
+    return response
 
 
 def _check_transport(request: HttpRequest) -> None:
@@ -75,13 +74,36 @@ def _authenticate(request: HttpRequest) -> ApiKey:
     return find_key(secret)
 
 
-def _failure(request: HttpRequest, message_id: object, error: Result, status: int) -> HttpResponse:
-    response = json_response({"jsonrpc": "2.0", "id": message_id, "error": error}, status)
-    if status == 401:
-        response["WWW-Authenticate"] = grants.challenge(request)
-    if status == 405:
-        response["Allow"] = "POST"
-    return response
+def _answer_batch(request: HttpRequest, key: ApiKey, batch: list[object]) -> Answer:
+    envelope.check_batch(batch, request.headers)
+    answers = [_answer(request, key, sent) for sent in batch]
+    bodies = [answer.body for answer in answers if answer.body]
+    if not bodies:
+        return Answer(202)
+    return Answer(401 if any(answer.status == 401 for answer in answers) else 200, bodies)
+
+
+def _answer(request: HttpRequest, key: ApiKey, sent: object) -> Answer:
+    message_id: object = None
+    try:
+        message = envelope.parse_message(sent)
+        if message.id is msgspec.UNSET:
+            access_key(key)
+            return Answer(202)
+        message_id = message.id
+        result = _dispatch(envelope.parse_call(message, request.headers), key, request.META.get(RUN_HEADER))
+    except (ProtocolError, AICovenError, OperationalError) as fault:
+        return _failure(message_id, fault)
+    return Answer(200, {"jsonrpc": "2.0", "id": message_id, "result": result})
+
+
+def _failure(message_id: object, fault: ProtocolError | AICovenError | OperationalError) -> Answer:
+    if not isinstance(fault, ProtocolError):
+        error = named(fault)
+        # Any status but 200 would keep the message from the user. 401 is what starts a client's sign-in.
+        status = 401 if isinstance(error, Unauthenticated) else 200
+        fault = ProtocolError(error.status, str(error), status=status, data=error_fields(error))
+    return Answer(fault.status, {"jsonrpc": "2.0", "id": message_id, "error": fault.body})
 
 
 def _dispatch(call: Call, key: ApiKey, run_id: str | None) -> Result:

@@ -10,10 +10,13 @@ from aicoven.covens.keys import revoke_key
 from aicoven.covens.models import AuditEntry, Level
 from connections import actions
 from connections.sandbox import sample
+from figma_tools.api.envelope import MAX_BATCH
 from figma_tools.api.mcp import INSTRUCTIONS
 from tests.figma_tools.api.speakers import CAPABILITIES_KEY, HANDSHAKE, STATELESS, VERSION_KEY, Speaker, request_for
 
 TYPES = {STATELESS: _v2026_07_28, HANDSHAKE: _v2025_11_25}
+PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+NOTIFICATION = {"jsonrpc": "2.0", "method": "notifications/initialized"}
 
 
 @pytest.fixture(params=[STATELESS, HANDSHAKE])
@@ -132,7 +135,7 @@ def test_a_notification_is_accepted_and_runs_nothing(mcp):
         (b'{"jsonrpc": "2.0"', -32700),
         (b'"\xff"', -32700),
         pytest.param(b"[" * 100_000, -32700, id="deep"),
-        (b'[{"jsonrpc": "2.0", "id": 1, "method": "ping"}]', -32600),
+        (b"[]", -32600),
         (b'{"jsonrpc": "1.0", "id": 1, "method": "ping"}', -32600),
         (b'{"jsonrpc": "2.0", "id": null, "method": "ping"}', -32600),
         (b'{"jsonrpc": "2.0", "id": 1, "method": 5}', -32600),
@@ -141,6 +144,34 @@ def test_a_notification_is_accepted_and_runs_nothing(mcp):
 )
 def test_a_bad_envelope_gets_its_code(agent, body, code):
     assert failure(Speaker(agent).post(body)) == (400, code)
+
+
+@pytest.mark.parametrize("version", [None, "2025-03-26"])
+def test_each_request_of_a_batch_gets_its_own_answer(agent, figma, version):
+    call = PING | {"id": "a", "method": "tools/call", "params": {"name": "list_files"}}
+    batch = [PING, NOTIFICATION, [PING], PING | {"id": 2, "method": "resources/list"}, call]
+    response = Speaker(agent).post(batch, {"MCP-Protocol-Version": version})
+    assert response.status_code == 200
+    answers = [(answer["id"], answer.get("error", {}).get("code")) for answer in response.json()]
+    assert answers == [(1, None), (None, -32600), (2, -32601), ("a", None)]
+    assert figma.sample.key in response.json()[-1]["result"]["content"][0]["text"]
+
+
+def test_a_batch_of_notifications_has_no_answer(agent):
+    response = Speaker(agent).post([NOTIFICATION] * 2)
+    assert (response.status_code, response.content) == (202, b"")
+
+
+@pytest.mark.parametrize(("version", "size"), [("2025-06-18", 1), (STATELESS, 1), (None, MAX_BATCH + 1)])
+def test_a_batch_is_refused_in_later_revisions_and_when_too_long(agent, version, size):
+    assert failure(Speaker(agent).post([PING] * size, {"MCP-Protocol-Version": version})) == (400, -32600)
+
+
+@pytest.mark.parametrize("message", [PING, NOTIFICATION])
+def test_a_revoked_keys_batch_is_challenged(agent, owner, message):
+    revoke_key(agent.key, actor=owner)
+    response = Speaker(agent).post([message])
+    assert (response.status_code, response["WWW-Authenticate"][:6]) == (401, "Bearer")
 
 
 @pytest.mark.parametrize("name", ["MCP-Protocol-Version", "Mcp-Method", "Mcp-Name"])
@@ -191,8 +222,7 @@ def test_only_post_is_allowed(agent, method):
 
 
 def test_a_trailing_slash_changes_nothing(agent):
-    body = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
-    assert Client().post("/mcp/", body, content_type="application/json", headers=agent.headers).json()["result"] == {}
+    assert Client().post("/mcp/", PING, content_type="application/json", headers=agent.headers).json()["result"] == {}
 
 
 WORDS = st.sampled_from(["name", "arguments", "_meta", "protocolVersion", VERSION_KEY, "list_files", STATELESS, "\0"])
