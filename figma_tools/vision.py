@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 _SIZE = r"(?:[ae]|\d+x)?\d+(?:\.\d+)?[bm]"
-_BUILD = r"\d+-?bits?|i?q\d(?:_\w+)?|(?:bf|fp?|int|mxfp|nvfp)\d+|gguf|mlx|awq|gptq|qat|safetensors|it|instruct|latest"
+_BUILD = r"\d+-?bits?|i?q\d(?:_\w+)?|(?:bf|fp?|int|mxfp|nvfp)\d+|gguf|mlx|awq|gptq|qat|safetensors|it|instruct"
 _SIZES = re.compile(rf"(?<![a-z0-9.]){_SIZE}(?![a-z0-9])")
-_BUILDS = re.compile(rf"(?<![a-z0-9])(?:{_BUILD})(?![a-z0-9])")
+_BUILDS = re.compile(rf"(?<![a-z0-9])(?:{_BUILD}|(?<=:)latest)(?![a-z0-9])")
 _WORDS = re.compile(rf"{_SIZES.pattern}|\d+(?:\.\d+)*|[^\W\d_]+")
 # Where a host or a file name has no slash to spare, the maker is joined on: us.anthropic.claude, google_gemma.
 _MAKER = re.compile(r"^(?:(?:us|eu|apac|global|anthropic|openai|google|meta|mistralai|openbmb)-|(\w+)-(?=\1-))+")
@@ -27,7 +27,8 @@ FAMILIES = (
     Family("Pixtral", r"pixtral"),
     Family(
         "Mistral Small 3.1, Medium 3, Large 3 and later",
-        r"mistral-(?:small|medium|large)(?:$|-(?:3\.[1-9]|4|250[3-9]|251\d|2[6-9]\d\d))|mistral-(?:medium|large)-3",
+        # With no version they are Ollama's older builds, which read only text. `-latest` is Mistral's hosted one.
+        r"mistral-(?:small|medium|large)-(?:latest|3\.[1-9]|4|250[3-9]|251\d|2[6-9]\d\d)|mistral-(?:medium|large)-3",
     ),
     Family("Muse Glimmer", r"muse-?glimmer"),
     Family("Gemma 4", r"gemma-4"),
@@ -42,7 +43,7 @@ _TEXT_ONLY_BUILDS = {"audio", "embedding", "realtime", "search", "spark", "trans
 
 def plain_name(model: str, *, sized: bool = False) -> str:
     """Its words and version, without the organisation, quantisation, file format or, unless `sized`, size."""
-    name = _BUILDS.sub(" ", model.strip().rstrip("/").rpartition("/")[2].lower())
+    name = _BUILDS.sub(" ", model.strip().replace("\\", "/").rstrip("/").rpartition("/")[2].lower())
     return _MAKER.sub("", "-".join(_WORDS.findall(name if sized else _SIZES.sub(" ", name))))
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from django.db import OperationalError
 from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
@@ -9,7 +10,16 @@ from rest_framework.request import Request
 from aicoven.errors import AICovenError, InvalidRequest
 from figma_tools import runner, runs
 from figma_tools.api import answers
-from figma_tools.api.base import KeyView, authenticate, caller_of, error_response, error_text, json_response
+from figma_tools.api.base import (
+    RUN_HEADER,
+    KeyView,
+    authenticate,
+    caller_of,
+    error_response,
+    error_text,
+    json_response,
+    named,
+)
 from figma_tools.api.described import describe
 from figma_tools.api.providers import FORMATS, Format, Reply, plain_tools
 from figma_tools.gate.rights import access_key
@@ -41,7 +51,9 @@ class ToolList(KeyView):
     @describe("list_tools", "List the tools", answers={200: answers.ToolListAnswer}, parameters=[FORMAT], in_run=True)
     def get(self, request: Request) -> HttpResponse:
         """Those that this caller may use now."""
-        caller, format = caller_of(request), _parse_format(request)
+        format = _parse_format(request)
+        # Outside a run the list stays whole: a loop may fetch it once, for runs that will name their models.
+        caller = caller_of(request, unless_asked=NO_MODEL_NAMED if format and request.META.get(RUN_HEADER) else "")
         return json_response({"tools": (format.tools if format else plain_tools)(runner.offered_tools(caller))})
 
 
@@ -68,7 +80,8 @@ def _call_for_provider(request: Request, name: str, call_id: str, format: Format
     try:
         caller = caller_of(request, tool=name, unless_asked=NO_MODEL_NAMED)
         result = runner.run_tool(caller, name, request.body)
-    except AICovenError as error:
+    except (AICovenError, OperationalError) as failure:
+        error = named(failure)
         return error_response(error, messages=format.messages(Reply(name, call_id, error_text(error), failed=True)))
     messages = format.messages(Reply(name, call_id, result.text, result.images, run=caller.run))
     return json_response({"messages": messages, "data": result.data, "next_cursor": result.next_cursor})

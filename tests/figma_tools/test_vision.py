@@ -7,6 +7,7 @@ from figma_tools.vision import family_of, plain_name
 READ_IMAGES = """
     gemma4:12b google/gemma-4-12b Gemma-4-12B-it-GGUF mlx-community/Gemma-4-12B-4bit gemma4 gemma4:e4b GEMMA_4_12B
     hf.co/unsloth/gemma-4-26B-A4B-it-GGUF:Q4_K_M google_gemma-4-12b-it-Q8_0.gguf
+    C:\\models\\gemma-4-12b-it-Q4_K_M.gguf
     muse-glimmer:30b meta-models/Muse-Glimmer-30B qwen2.5vl:7b qwen3-vl:8b Qwen/Qwen2.5-VL-7B-Instruct qwen-vl-max
     Qwen_Qwen3-VL-8B-GGUF llama4:scout meta-llama/Llama-4-Maverick-17B-128E-Instruct
     us.meta.llama4-scout-17b-instruct-v1:0
@@ -21,7 +22,8 @@ TEXT_ONLY = """
     llama3.1:8b Llama-3.2-3B-4bit llama-4b llama-4-bit tinyllama-4 qwen3:4b qwen2.5-coder:32b minicpm3-4b muse
     llava-org/text-model Qwen3-8B-Claude-4.5-Distill claude-2.1 claude-instant-1.2 gpt-4 gpt-4-0613 gpt-3.5-turbo
     gpt-oss:20b gpt-4o-audio-preview o1-mini o3-mini gemini-embedding-001 gemini-1.0-pro mistral:7b mistral-large-2411
-    mistral-small-2409 codestral-latest deepseek-r1
+    mistral-small-2409 mistral-small:24b mistral-small:latest mistral-large mistral-large:123b
+    codestral-latest deepseek-r1
 """.split()  # noqa: SIM905
 
 
@@ -36,6 +38,7 @@ def test_another_version_or_a_likeness_of_name_is_not(model):
 
 
 def test_hosts_spellings_of_one_model_have_one_name():
+    assert plain_name("gemma3:latest") == "gemma-3"
     spellings = ["gemma3:12b", "google/gemma-3-12b-it", " mlx-community/Gemma-3-12B-it-4bit "]
     assert {plain_name(model, sized=True) for model in spellings} == {"gemma-3-12b"}
     assert {plain_name(model) for model in spellings} == {"gemma-3"}

@@ -131,6 +131,18 @@ def test_until_a_model_is_named_only_plain_calls_get_pictures(agent, figma, in_r
     assert agent.call("design_read", **arguments)["images"]
 
 
+@pytest.mark.parametrize(("run", "renders"), [({}, False), ({"images": True}, True), ({"images": False}, False)])
+def test_in_a_run_a_providers_list_has_render_frame_only_if_its_call_would_work(agent, figma, run, renders):
+    agent.start_run(**run)
+    listed = [tool["name"] for tool in agent.get("tools?format=anthropic").json()["tools"]]
+    called = agent.post("tools/render_frame?format=anthropic", {"link": figma.sample.link(sample.BUTTON)})
+    assert ("render_frame" in listed, called.status_code == 200) == (renders, renders)
+
+
+def test_outside_a_run_a_providers_list_is_whole_for_the_runs_to_come(agent):
+    assert [tool["name"] for tool in agent.get("tools?format=anthropic").json()["tools"]] == agent.tool_names()
+
+
 @pytest.mark.parametrize("path", ["tools/list_files?format=json", f"tools/list_files?call_id={'x' * 300}"])
 def test_a_faulty_query_is_refused(agent, path):
     assert agent.post(path, {}).json()["error"]["kind"] == "invalid_request"
