@@ -6,6 +6,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from django.utils.text import slugify
 
+from aicoven.crypto import digest
 from aicoven.errors import AICovenError, NotFound, Unauthenticated
 from figma_tools.gate import Gate, NotAllowed
 from figma_tools.linked import markdown
@@ -17,7 +18,12 @@ MAX_SLUG_CHARS = 50  # within a file name's 255 bytes in any script
 
 
 def folder_of(task: str) -> str:
-    return _slug("task", task)
+    """Two tasks' archives may be unpacked into one checkout, so names that are cut still differ."""
+    slug = _slug("task", task)
+    if len(f"task {task}") <= MAX_SLUG_CHARS:
+        return slug
+    suffix = f"-{digest(task)[:6]}"
+    return slug[: MAX_SLUG_CHARS - len(suffix)].rstrip("-_") + suffix
 
 
 def build_archive(gate: Gate, task: str) -> bytes:

@@ -9,6 +9,7 @@ from connections import actions
 from connections.models import Choice
 from connections.sandbox import sample
 from figma_tools.linked.actions import upload_design
+from figma_tools.linked.archive import folder_of
 from figma_tools.linked.document import GUIDANCE
 from tests.agents import Agent
 from tests.figma_tools.linked.linking import chosen_file, link, node, page
@@ -63,3 +64,8 @@ def test_warnings_alone_come_without_guidance(agent, member, figma):
 def test_a_task_without_designs_has_no_archive(agent, figma):
     link(agent, figma.sample.link())
     assert agent.get("tasks/A/archive").status_code == agent.get("tasks/%20/archive").status_code == 404
+
+
+def test_tasks_whose_long_names_begin_alike_unpack_into_different_folders():
+    tasks = [f"Rebuild the checkout for returning customers on mobile, part {number}" for number in (1, 2)]
+    assert len(set(map(folder_of, tasks))) == 2
