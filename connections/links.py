@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -18,11 +17,17 @@ MAX_NAME_CHARS = 2000
 
 # Soft hyphens, zero-width characters and direction marks, which chat apps and word processors slip into copied text.
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]")
-_AMPERSAND = re.compile(r"&(?:amp;|#0*38;|#x0*26;)+|\\u0026", re.IGNORECASE)
+# As HTML and JSON escape them.
+_ESCAPES = {
+    "&": re.compile(r"&(?:amp;|#0*38;|#x0*26;)+|\\u0026", re.IGNORECASE),
+    "=": re.compile(r"&#0*61;|&#x0*3d;|\\u003d", re.IGNORECASE),
+    "/": re.compile(r"&#0*47;|&#x0*2f;|\\u002f", re.IGNORECASE),
+    " ": re.compile(r"&nbsp;|&#0*160;", re.IGNORECASE),
+}
 _BACKSLASHED = re.compile(r"\\([-_&/#=?.()])")  # as Markdown and JSON escape them
 _WRAPPING = " \t\r\n\u00a0\"'`<>()[]{}*_~“”‘’«»„.,;:!?"
 
-_ENTITY_OR_NEXT_LINK = r"&(?:quot|gt|lt|nbsp|\#34|\#39|\#x27);|[,;]https?://"
+_ENTITY_OR_NEXT_LINK = r"&(?:quot|gt|lt|\#34|\#39|\#x27);|[,;]https?://"
 _CHARACTER = rf"""(?!{_ENTITY_OR_NEXT_LINK})[^\s<>"`|\\()\[\]{{}}“”‘’«»…—、。，；！？（）「」]"""
 _CANDIDATE = re.compile(
     rf"""
@@ -33,13 +38,20 @@ _CANDIDATE = re.compile(
       # Brackets and bars end a link, unless they are in the file's name and the query is still to come.
       (?: /[^\s<>"/?]{{0,{MAX_NAME_CHARS}}}+\?(?=[\w-]{{1,40}}=) | {_CHARACTER} | \((?!version)[\w%.,+-]{{0,200}}+\) )++
     )
-    (?: [>)\]"'`*_”’]{{0,4}} [^\S\n]{{0,4}} \(version:?[^\S\n]{{1,4}}(?P<version>[a-z0-9]{{1,64}})\) )?
+    (?=
+      # The rest of the link's markup: in HTML, Slack, Jira and Markdown.
+      (?P<label> (?:"|(?<=')) [^<>]{{0,300}}+ > (?:(?!</?a\b).){{0,500}}+ </a>
+        | \|[^<>\n]{{0,500}}+> | \|smart-[a-z]{{1,10}}\] | [ ]"[^"\n]{{0,200}}+"\) )?
+      (?: (?:[>)\]"'`*_”’]|</(?:a|b|code|em|span|strong)>){{0,4}} [^\S\n]{{0,4}}
+        \(version:?[^\S\n]{{1,4}}(?P<version>(?=[a-z]{{0,63}}[0-9])[a-z0-9]{{1,64}})\) )?
+    )
     """,
     re.IGNORECASE | re.VERBOSE,
 )
 # Chinese and Japanese put no space after a link. Where this cuts a file's name instead, only the hint is shorter.
 _PROSE = re.compile(r"[^!-~].*")
-_AFTER_LABEL = re.compile(r"\[…?\]\(https?:|\|…?>")
+_AFTER_NODE_ID = re.compile(r"(node-id=[\w%:;-]{1,200}?[0-9])(?:'|--|\.)[A-Za-z][^&]*$")
+_AFTER_LABEL = re.compile(r"\[…?(?:\]\(|\|)https?:|\|…?>")
 _BARE_KEY = re.compile(rf"(?P<key>{figma.KEY.pattern})(?:\s*\(version:?\s+(?P<version>{figma.VERSION.pattern}))?")
 _NOT_A_LINK = "This is not a Figma or Zeplin link, or a Figma file key. In Figma, use Share > Copy link."
 
@@ -53,14 +65,9 @@ def parse_link(text: str) -> Link:
         if zeplin.ID.fullmatch(bare["key"]):
             return FileLink(bare["key"].lower(), vendor="zeplin")
         return FileLink(bare["key"], version=bare["version"])
-    links, problem = [], InvalidRequest(_NOT_A_LINK)
-    for match in _candidates(text):
-        try:
-            links.append(_parse(match))
-        except InvalidRequest as error:
-            problem = error
-    if not links:
-        raise problem
+    found = list(_read(text))
+    if not (links := [link for link in found if isinstance(link, Link)]):
+        raise InvalidRequest(str(found[-1]) if found else _NOT_A_LINK)
     if len({link.url for link in links}) > 1:
         raise InvalidRequest("This holds links to several designs. Give one at a time.")
     return links[-1]
@@ -68,11 +75,7 @@ def parse_link(text: str) -> Link:
 
 def find_links(text: str) -> list[FileLink | ShortLink]:
     """Every readable link to a file, frame or screen, once each, in the order written."""
-    links = []
-    for match in _candidates(_unescaped(text)):
-        with suppress(InvalidRequest):
-            links.append(_parse(match))
-    return [link for link in dict.fromkeys(links) if not isinstance(link, ProjectLink)]
+    return list(dict.fromkeys(link for link in _read(_unescaped(text)) if isinstance(link, FileLink | ShortLink)))
 
 
 def parse_node_id(text: str) -> str:
@@ -84,17 +87,26 @@ def parse_node_id(text: str) -> str:
 
 
 def _unescaped(text: str) -> str:
-    return _BACKSLASHED.sub(r"\1", _AMPERSAND.sub("&", _INVISIBLE.sub("", text)))
+    text = _INVISIBLE.sub("", text)
+    for character, escape in _ESCAPES.items():
+        text = escape.sub(character, text)
+    return _BACKSLASHED.sub(r"\1", text)
 
 
-def _candidates(text: str) -> Iterator[re.Match[str]]:
+def _read(text: str) -> Iterator[Link | InvalidRequest]:
+    """Each address as a link, or as the reason why it is none."""
+    label_end = 0
     for match in _CANDIDATE.finditer(text):
-        if len(match["url"]) <= MAX_LINK_CHARS and not _is_label(match):
-            yield match
+        if match.start() >= label_end and len(match["url"]) <= MAX_LINK_CHARS and not _is_label(match):
+            try:
+                yield _parse(match)
+                label_end = match.end("label")
+            except InvalidRequest as refusal:
+                yield refusal
 
 
 def _is_label(match: re.Match[str]) -> bool:
-    """Markdown and Slack often show a link's own address as its label, cut short and without the node."""
+    """Markdown, Jira and Slack often show a link's own address as its label, cut short and without the node."""
     start, end = match.span("url")
     before, after = match.string[max(start - 1, 0) : start], match.string[end : end + 12]
     return bool(_AFTER_LABEL.match(before + after))
@@ -102,7 +114,7 @@ def _is_label(match: re.Match[str]) -> bool:
 
 def _parse(match: re.Match[str]) -> Link:
     start, mark, last = match["url"].rpartition("?" if "?" in match["url"] else "/")
-    address = (start + mark + _PROSE.sub("", last)).rstrip(_WRAPPING)
+    address = (start + mark + _AFTER_NODE_ID.sub(r"\1", _PROSE.sub("", last))).rstrip(_WRAPPING)
     try:
         link = _parse_url(address if re.match(r"[a-zA-Z]+://", address) else f"https://{address}")
     except ValueError:

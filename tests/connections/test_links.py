@@ -71,6 +71,9 @@ PASTED = [
     LINK.replace("&", "&amp;amp;"),
     LINK.replace("&", "\\u0026").replace("/", "\\/"),
     LINK.replace("-", "\\-"),
+    LINK.replace("=", "\\u003d"),
+    LINK.replace("=", "&#x3D;").replace("/", "&#x2F;"),
+    *(f"{FRAME.url}{prose}" for prose in ("'s frame", "--see", ".Then")),
     *(f"{left}{LINK}{right}" for left, right in ('""', "''", "“”", "‘’", "<>", "()", "[]", "``", "__", "«»", "（）")),
     *(LINK + end for end in (".", ",", ";", "!", "?", ":", ").", "…", "。", "を見て", "&nbsp;", "—see")),
     f"**{LINK}**",
@@ -84,6 +87,9 @@ PASTED = [
     f"[{LINK}|{LINK}|smart-link]",
     f'<a href="{LINK.replace("&", "&amp;")}">The cart</a>',
     f"<a href='{LINK}'>The cart</a>",
+    f'<a href="{LINK}" rel="nofollow"><span>figma.com/design/{KEY}/Sh…</span></a>',
+    f'<a href="https://tracker.example/7">{LINK}</a>',
+    f"[{WWW}/design/{KEY}/Shop|{LINK}]",
     f"&lt;{LINK}&gt;",
     f"Implement this design from Figma.\n@{LINK}",
     f"Design:{LINK}",
@@ -149,9 +155,31 @@ def test_the_name_and_the_comment_are_hints_that_leave_links_equal():
     assert (link, link.name, link.comment_id) == (FRAME, "Café Shop", "123456789")
 
 
-@pytest.mark.parametrize("text", [f"{LINK} (version 42)", f"<{LINK}> (Version 42).", f"[a]({LINK}) (version 42)"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{LINK} (version 42)",
+        f"<{LINK}> (Version 42).",
+        f"[a]({LINK}) (version 42)",
+        f'[a]({LINK} "Title") (version 42)',
+        f"<{LINK}|The cart> (version 42)",
+        f"[{LINK}|{LINK}|smart-link] (version 42)",
+        f'<a href="{LINK}" rel="nofollow">{LINK}</a>&nbsp;(version&nbsp;42)',
+        f"<a href='{LINK}'><b>The cart</b></a> (version 42)",
+        f'<a href="https://tracker.example/7">{LINK}</a> (version 42)',
+        f"<code>{LINK}</code> (version 42)",
+    ],
+    ids=range(10),
+)
 def test_a_cited_version_is_kept(text):
     assert [parse_link(text)] == find_links(text) == [FileLink(KEY, "1:2", "42")]
+
+
+def test_a_link_takes_neither_words_nor_the_next_links_version_for_its_own():
+    other = FileLink(BRANCH, version="42")
+    assert find_links(f"{LINK} (version history)") == [FRAME]
+    assert find_links(f'<a href="{LINK}">a</a> <a href="{other.url}">b</a> (version 42)') == [FRAME, other]
+    assert find_links(f"|{LINK}|{other.url} (version 42)|") == [FRAME, other]
 
 
 def test_links_are_found_in_order_without_repeats_projects_or_strangers():
