@@ -6,10 +6,12 @@ import re
 from datetime import UTC, datetime
 
 HIDDEN = "[hidden]"
+# Figma's tokens, our keys, and Zeplin's JWTs. Names that begin with figma_ are not.
+TOKEN_SHAPE = re.compile(r"\b(?:(?!figma_)fig[a-z]{1,2}_|acv_|eyJ)[\w-]+(?:\.[\w-]+)*")
 _SECRETS = [
     re.compile(r"(?<=://)[^/\s@]+(?=@)"),  # a password in a URL
     re.compile(r"(?<=[\w/]\?)[^\s'\"=]{1,100}=[^\s'\"]*"),  # a query, which signs a download or carries an OAuth code
-    re.compile(r"\b(?:fig[a-z]{1,3}|acv)_(?!tools\b)[\w-]{8,}"),  # Figma's tokens, and our keys
+    TOKEN_SHAPE,
     # Any long random word. Our tokens have 43 characters; names in code have no capital and no digit, and UUIDs stay.
     re.compile(r"(?<![\w-])(?![0-9a-f]{8}-[0-9a-f-]{27}(?![\w-]))(?=[\w-]*[A-Z0-9])[\w-]{32,}"),
 ]

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
 import yaml
+from yaml.reader import Reader
 
-from connections.credentials import TOKEN_SHAPE
+from aicoven.logs import TOKEN_SHAPE
 
 MAX_TEXT_CHARS = 8192
 
@@ -108,7 +109,9 @@ def parse_yaml(content: bytes) -> Entry:
     """The document's root. The parser's own messages quote the line, which may hold a token, so they aren't shown."""
     root = Entry(None, "", 1, set())
     try:
-        return replace(root, node=yaml.compose(content, yaml.SafeLoader))
+        # Text copied from a web page is indented with no-break spaces, which YAML takes for letters.
+        text = content.decode(Reader(content).encoding).replace("\u00a0", " ")
+        return replace(root, node=yaml.compose(text, yaml.SafeLoader))
     except yaml.MarkedYAMLError as exc:
         line, column = (exc.problem_mark.line + 1, exc.problem_mark.column + 1) if exc.problem_mark else (1, 1)
         replace(root, line=line).fault(f"This is not valid YAML at column {column}: {exc.problem}.")

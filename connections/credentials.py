@@ -22,7 +22,6 @@ MAX_TOKEN_CHARS = 4096
 RENEWAL_SECONDS = 10  # for the refresh, and as long for another process's
 SIGN_IN_AGAIN = "Figma no longer accepts this sign-in. Choose Sign In Again under Settings > Connected Apps."
 
-TOKEN_SHAPE = re.compile(r"\b(?:fig[a-z]{1,2}_|eyJ)[\w.-]+")  # Figma's prefixes, and the start of Zeplin's JWTs
 _AROUND_A_TOKEN = re.compile(r"[\s\"'`“”‘’«»<>\u200b-\u200f\u2060\ufeff]+")
 
 

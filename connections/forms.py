@@ -1,7 +1,7 @@
 from django import forms
 
 from aicoven.covens.models import Level
-from connections.credentials import TOKEN_SHAPE
+from aicoven.logs import TOKEN_SHAPE
 
 _VERBATIM = {"autocomplete": "off", "autocapitalize": "off", "spellcheck": "false"}
 

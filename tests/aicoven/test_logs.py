@@ -22,6 +22,7 @@ def line_for(message, *args, exc_info=None, **extra):
     ("template", "secret"),
     [
         ("sent {} to Figma", "figd_Ab-cd_ef12"),
+        ("sent {} to Zeplin", "eyJhbGci.eyJzdWIi.c2ln"),
         ("Bearer {}", generate_token("acv_")),
         ("/invitations/{}/", generate_token()),
         ("key {}", generate_key()),
@@ -29,7 +30,7 @@ def line_for(message, *args, exc_info=None, **extra):
         ("/complete/figma/?code={}", "xyz"),
         ("postgres://aicoven:{}@db/aicoven", "hunter2"),
     ],
-    ids=["token", "key", "link", "encryption key", "signed URL", "code", "password"],
+    ids=["token", "JWT", "key", "link", "encryption key", "signed URL", "code", "password"],
 )
 def test_secrets_are_hidden_in_messages_and_tracebacks(template, secret):
     try:
@@ -41,7 +42,9 @@ def test_secrets_are_hidden_in_messages_and_tracebacks(template, secret):
 
 
 def test_what_an_operator_needs_stays():
-    text = f"figma_tools/gate/file.py in _require_the_file_to_be_chosen_in_this_coven: {uuid.uuid4()} Why? a=b"
+    text = (
+        f"figma_tools/x.py in _require_the_file_to_be_chosen_in_this_coven, figma_production: {uuid.uuid4()} Why? a=b"
+    )
     assert hide_secrets(text) == text
 
 

@@ -169,10 +169,21 @@ def test_each_fault_is_named_with_its_place(old, new, fault):
         ("auth: acme_token", f"auth: {{token: {INLINE}}}"),
         ("auth: acme_token", f"auth: {INLINE}: x"),
         ("[figma-acme]", "[figd_s3cret]"),
+        ("[figma-acme]", "[acv_s3cret]"),
+        ("[figma-acme]", "[eyJhbGci.eyJzdWIi.s3cret]"),
     ],
 )
 def test_a_token_written_in_the_file_is_never_repeated(old, new):
     assert "s3cret" not in "".join(faults_of(FILE.replace(old, new)))
+
+
+def test_no_break_spaces_from_a_web_page_are_spaces():
+    assert apply(FILE.replace(" ", "\u00a0"), dry_run=True) == apply(FILE)
+
+
+def test_a_name_that_begins_with_figma_is_not_taken_for_a_token():
+    [fault] = faults_of(FILE.replace("acme_token", "figma_access_token").replace("ACME_TOKEN", "figma_variable"))
+    assert fault == "line 2: secrets.figma_access_token: The environment variable figma_variable is not set."
 
 
 def test_all_faults_come_at_once_and_a_coven_made_in_the_browser_is_one(coven):
