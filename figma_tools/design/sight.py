@@ -4,6 +4,7 @@ import math
 
 from msgspec.structs import replace
 
+from figma_tools.design.backdrop import blends_in
 from figma_tools.design.facts import MIN_VISIBLE_OPACITY, is_unreadable
 from figma_tools.design.model import Box, Layer, Text, Value
 
@@ -18,6 +19,7 @@ class Sight(Value, frozen=True):
     right: float = math.inf
     bottom: float = math.inf
     opacity: float = 1
+    parents: tuple[Layer, ...] = ()  # the nearest first
 
     def within(self, bounds: Box) -> "Sight":
         return Sight(
@@ -26,11 +28,12 @@ class Sight(Value, frozen=True):
             min(self.right, bounds.x + bounds.width),
             min(self.bottom, bounds.y + bounds.height),
             self.opacity,
+            self.parents,
         )
 
     def inside(self, layer: Layer) -> "Sight":
         """What is left for the layer's children."""
-        look, sight = layer.look, self
+        look, sight = layer.look, replace(self, parents=(layer, *self.parents))
         if layer.bounds and look.clips:
             sight = sight.within(layer.bounds)
         if look.scrolls and layer.bounds and not self.misses(layer.bounds):  # the rest can be scrolled to
@@ -54,6 +57,8 @@ class Sight(Value, frozen=True):
             seen = self.within(bounds)
             if min(seen.right - seen.left, seen.bottom - seen.top) < MIN_LEGIBLE_BOX:
                 return True
+        if blends_in(layer, text, self.parents):
+            return True
         stroked = look.stroke is not None
         if text.runs:
             return all(is_unreadable(run.font, run.fills, stroked=stroked) for run in text.runs)
