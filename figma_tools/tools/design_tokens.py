@@ -30,7 +30,7 @@ SHEETS: dict[str, Callable[[TokenSet], Sheet]] = {
 }
 MAX_STYLE_NODES = 100
 NAMES_IN_A_NOTE = 3
-MAX_NAME_CHARS = 40
+MAX_NAME_CHARS = 60
 WEIGHT_OF_A_VARIABLE = 4096
 
 
@@ -48,7 +48,9 @@ class Export:
     @classmethod
     def of(cls, tokens: TokenSet, format: str) -> "Export":
         sheet = SHEETS[format](tokens)
-        text = sheet.write(sheet.entries, ())
+        # Whoever finds the file in a repository has no answer beside it to tell them what it lacks.
+        lacking = [_left_out(reason, names, most=len(names)) for reason, names in sheet.left_out.items()]
+        text = sheet.write(sheet.entries, lacking)
         return cls(sheet, text.encode(), digest(text)[:6])
 
 
@@ -123,9 +125,9 @@ def _definitions(file: FigmaFile, style_ids: list[str], version: str) -> tuple[d
         return {}, f"Unused styles couldn't be read. {failure}"
 
 
-def _left_out(reason: str, names: Sequence[str]) -> str:
-    some = ", ".join(quote(shortened(name, MAX_NAME_CHARS)) for name in names[:NAMES_IN_A_NOTE])
-    return f"Left out, {len(names)} that {reason}: {some}{', …' if len(names) > NAMES_IN_A_NOTE else '.'}"
+def _left_out(reason: str, names: Sequence[str], most: int = NAMES_IN_A_NOTE) -> str:
+    some = ", ".join(quote(shortened(name, MAX_NAME_CHARS)) for name in names[:most])
+    return f"Left out, {len(names)} that {reason}: {some}{', …' if len(names) > most else '.'}"
 
 
 def _page(found: Found, notes: list[str], args: DesignTokensInput) -> tuple[str, str | None]:

@@ -9,6 +9,7 @@ from figma_tools.design import css
 from figma_tools.design.model import Font, Shadow
 from figma_tools.design.quoting import UNPRINTABLE, counted, quote
 from figma_tools.design.slugs import distinct, slug
+from figma_tools.design.tokens.from_variables import REASONS
 from figma_tools.design.tokens.model import LENGTHS, Entry, Shadows, Sheet, Token, TokenSet, TokenValue
 from figma_tools.design.tokens.values import comment_text, font_details, plain_number, written
 from figma_tools.design.variables import Alias, Translucent, Unresolved
@@ -24,7 +25,6 @@ TYPES = dict.fromkeys(LENGTHS, "dimension") | {
 }
 MAX_PATH = 12
 MAX_DESCRIPTION_CHARS = 300
-NO_DEFAULT = "have no value in their default mode"
 BRACES = "hold braces, which DTCG would read as an alias"
 
 
@@ -49,7 +49,9 @@ def dtcg_sheet(tokens: TokenSet) -> Sheet:
 
 def _why_not(token: Token) -> str:
     value = token.resolved.get(token.collection.default_mode, token.default)
-    return NO_DEFAULT if isinstance(value, Unresolved) else BRACES if _has_braces(value) else ""
+    if isinstance(value, Unresolved):
+        return f"in their default mode {REASONS[value.reason]}"
+    return BRACES if _has_braces(value) else ""
 
 
 def _has_braces(value: object) -> bool:

@@ -6,6 +6,7 @@ from django.test import Client
 
 from connections import actions
 from connections.sandbox import faults, sample
+from tests.corpus import needs_shared, recorded
 from tests.figma_tools.design.nodes import frame, node, rgb, solid, text
 from tests.figma_tools.design.tokens.sets import RED, awkward, collection, dtcg_tokens, meta, variable
 
@@ -147,3 +148,15 @@ def test_variables_read_while_the_check_is_rate_limited_cite_no_old_version(agen
     figma.edit(sample.KEY, sample.TITLE, {"name": "Edited"})
     figma.fail("*/meta", faults.rate_limit(60))
     assert old not in tokens(agent, "text")["text"]
+
+
+@needs_shared
+def test_every_variable_that_dtcg_lacks_is_named_with_the_cause_in_the_download(agent, figma):
+    figma.sample.variables = json.loads(recorded("variables/terrazzo-local"))["meta"]
+    answer = tokens(agent, "dtcg")
+    left_out = answer["data"]["left_out"]
+    names = [name for each in left_out.values() for name in each]
+    assert len(names) == 1409 - answer["data"]["count"]
+    assert all("Figma didn't send" in reason for reason in left_out)
+    told = json.loads(download(answer))["$description"]
+    assert [name for name in names if f'"{name}"' not in told] == []
