@@ -4,13 +4,13 @@ import re
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import chain
 
-from figma_tools.design.model import Layer
+from figma_tools.design.model import Layer, Value
 from figma_tools.design.sight import EVERYTHING, Sight
-from figma_tools.design.tree import PAGES
+from figma_tools.design.tree import PAGES, in_instance
 
-EXACT, OPENING, WORD, INSIDE, SCATTERED = range(5)  # how well a text matches, best first
+EXACT, SAME_WORDS, OPENING, WORD, INSIDE, SCATTERED = range(6)  # how well a text matches, best first
 
 # Letters whose stroke or ligature Unicode doesn't take apart, and the punctuation that keyboards lack.
 _PLAIN = str.maketrans(
@@ -19,9 +19,11 @@ _PLAIN = str.maketrans(
 )
 _UNMARKED = ("Mn", "Cf")  # accents and invisible characters
 _SPACE = re.compile(r"\s+")
+_UNSPACED = re.compile(r"\S+")
+_WORD = re.compile(r"[^\W_]+")
 
 
-class Entry(NamedTuple):
+class Entry(Value, frozen=True):
     layer: Layer
     page: str
     frame: Layer | None  # the top frame that holds it
@@ -45,7 +47,7 @@ def fold(text: str) -> str:
 
 def build_index(root: Layer) -> Index:
     entries = _shallowest_first(root)
-    entries.sort(key=lambda entry: (entry.unseen, entry.layer.id.startswith("I")))
+    entries.sort(key=lambda entry: 2 * entry.unseen + in_instance(entry.layer))
     by_text: dict[str, list[int]] = defaultdict(list)
     for number, entry in enumerate(entries):
         layer = entry.layer
@@ -66,21 +68,38 @@ def build_index(root: Layer) -> Index:
 
 def search(index: Index, query: str) -> list[Entry]:
     """Best first. `query` is folded, and not empty."""
-    words, ranks = query.split(), dict[int, int]()
+    words, by_rank = query.split(), defaultdict[int, list[int]](list)
     longest = max(words, key=len)
-    hits = ((_rank(text, query, words), numbers) for text, numbers in index.by_words.items() if longest in text)
-    for rank, numbers in hits:
-        if rank is not None:
-            ranks.update({number: min(rank, ranks.get(number, rank)) for number in numbers})
-    return [index.entries[number] for number in sorted(sorted(ranks), key=ranks.__getitem__)]
+    for text, numbers in index.by_words.items():
+        if longest in text and (rank := _rank(text, query, words)) is not None:
+            by_rank[rank] += numbers
+    best_first = dict.fromkeys(chain.from_iterable(sorted(by_rank[rank]) for rank in sorted(by_rank)))
+    return [index.entries[number] for number in best_first]
+
+
+def place_of(query: str, text: str) -> int:
+    """About where a folded query, or else its first word, stands in a text as it was written."""
+    folded = fold(text)
+    left = folded.find(query if query in folded else query.partition(" ")[0])
+    for word in _UNSPACED.finditer(text):
+        if left < (length := len(fold(word[0]))):
+            return word.start() + max(left, 0)
+        left -= length + 1 if length else 0
+    return 0
 
 
 def _rank(text: str, query: str, words: list[str]) -> int | None:
+    if not all(word in text for word in words):
+        return None
+    if text == query:
+        return EXACT
+    if _WORD.findall(text) == words:
+        return SAME_WORDS
     if text.startswith(query):
-        return EXACT if text == query else OPENING
+        return OPENING
     if query in text:
         return WORD if any(not before[-1:].isalnum() for before in text.split(query)[:-1]) else INSIDE
-    return SCATTERED if all(word in text for word in words) else None
+    return SCATTERED
 
 
 def _shallowest_first(root: Layer) -> list[Entry]:

@@ -4,7 +4,7 @@ from pydantic import AfterValidator, Field
 
 from connections.links import FileLink
 from figma_tools.design.quoting import counted, quote
-from figma_tools.design.search import Entry, build_index, fold, search
+from figma_tools.design.search import Entry, build_index, fold, place_of, search
 from figma_tools.gate import Gate
 from figma_tools.tools.paging import PagedInput, page_of
 from figma_tools.tools.tool import DesignLink, Tool, ToolResult
@@ -18,7 +18,8 @@ EXCERPT_CHARS = 80
 def _folded(query: str) -> str:
     if not (folded := fold(query)):
         raise ValueError("Give some words to look for.")
-    return folded
+    is_quoted = folded[0] == folded[-1] and folded[0] in "\"'"
+    return (is_quoted and folded[1:-1].strip()) or folded
 
 
 class SearchDesignInput(PagedInput):
@@ -73,11 +74,9 @@ def _line(entry: Entry, key: str, query: str) -> str:
 
 
 def _excerpt(text: str, query: str) -> str:
-    """Around the match. Folding moves a place in the text by a few characters at most."""
     if len(text) <= EXCERPT_CHARS:
         return quote(text)
-    found = fold(text).find(query.partition(" ")[0] if query not in fold(text) else query)
-    start = max(0, min(found - EXCERPT_CHARS // 4, len(text) - EXCERPT_CHARS))
+    start = max(0, min(place_of(query, text) - EXCERPT_CHARS // 4, len(text) - EXCERPT_CHARS))
     end = start + EXCERPT_CHARS
     return quote(f"{'…' if start else ''}{text[start:end]}{'…' if end < len(text) else ''}")
 

@@ -94,3 +94,18 @@ def test_searches_and_their_pages_cost_one_request(agent, owner, figma):
     assert len(set(found)) == len(found) == min(pages[0]["data"]["count"], 500)
     agent.call("search_design", link=file.key, query="profile")
     assert figma.log.count(tier=1) == 1
+
+
+@pytest.mark.parametrize("query", ['"Sign in"', "“Sign in”", "'Sign in'"])
+def test_quotes_around_a_query_do_not_matter(search, query):
+    assert ids(search(query, text(1, "Sign in"))) == ["2:1"]
+
+
+def test_a_name_that_differs_only_in_punctuation_is_a_whole_match(search):
+    assert ids(search("button primary", text(1, "button / primaryIcon"), text(2, "button / primary"))) == ["2:2", "2:1"]
+
+
+@pytest.mark.parametrize("hay", ["hay\n\n\n    ", "مَرْحَبًا "])
+def test_the_match_is_shown_after_much_that_folding_drops(search, hay):
+    line = search("needle", text(1, hay * 100 + "needle " + hay * 100))["text"].splitlines()[-1]
+    assert "needle" in line
