@@ -24,6 +24,9 @@ class Thread:
         """What it is pinned to, unless that is the bare canvas."""
         return self.first.client_meta.node_id if self.first.client_meta else None
 
+    def has(self, comment_id: str | None) -> bool:
+        return any(comment.id == comment_id for comment in self.comments)
+
     def mentions(self, person: Person) -> bool:
         mention = re.compile(rf"(?<!\w)@{re.escape(person.handle)}(?!\w)", re.IGNORECASE)
         return bool(person.handle) and any(mention.search(one.message) for one in self._by_others(person, since=0))
@@ -37,9 +40,8 @@ class Thread:
 
 
 def threads_of(comments: list[Comment]) -> list[Thread]:
-    """The most recently active first."""
-    replies = defaultdict(list)
-    for comment in sorted(comments, key=lambda comment: comment.created_at):
-        replies[comment.parent_id].append(comment)
-    threads = [Thread([first, *replies[first.id]]) for first in replies[""]]
-    return sorted(threads, key=lambda thread: thread.active_at, reverse=True)
+    """The most recently active first. Replies to a comment that couldn't be read still make a thread."""
+    by_first = defaultdict(list)
+    for comment in sorted(comments, key=lambda comment: (bool(comment.parent_id), comment.created_at)):
+        by_first[comment.parent_id or comment.id].append(comment)
+    return sorted(map(Thread, by_first.values()), key=lambda thread: thread.active_at, reverse=True)

@@ -3,7 +3,7 @@ from dataclasses import dataclass, field
 from pydantic import Field
 
 from aicoven.crypto import digest
-from aicoven.errors import AICovenError
+from aicoven.errors import AICovenError, NotFound
 from connections.figma.threads import Thread, threads_of
 from figma_tools.design.model import Layer
 from figma_tools.design.pins import Lineage, is_within, layer_under, lineage_of
@@ -36,8 +36,9 @@ class Ground:
         pin = thread.first.client_meta
         if not pin or pin.node_id not in self.lineage:
             return None
-        offset = (pin.node_offset.x, pin.node_offset.y) if pin.node_offset else (0, 0)
-        return layer_under(self.lineage[pin.node_id][0], offset)
+        anchor, offset = self.lineage[pin.node_id][0], pin.node_offset
+        # A comment that is posted on a layer as a whole has no offset, and is not about what lies in its corner.
+        return layer_under(anchor, (offset.x, offset.y)) if offset and (offset.x or offset.y) else anchor
 
     def holds(self, thread: Thread, node_id: str) -> bool:
         """Without the layers, any pin on one may be in it."""
@@ -46,16 +47,23 @@ class Ground:
         under = self.under(thread)
         return is_within(self.lineage, under.id if under else thread.node_id, node_id)
 
+    def lacks(self, node_id: str) -> bool:
+        return bool(self.lineage) and not self.note and node_id not in self.lineage
+
 
 def read_comments(gate: Gate, args: ReadCommentsInput) -> ToolResult:
     """Read a Figma file's open comment threads, latest first, with replies and the layer under each pin."""
     file = gate.open_figma(args.link)
-    every, frame_id = threads_of(file.comments()), file.link.node_id
-    wanted = [thread for thread in every if args.include_resolved or not thread.first.resolved_at]
+    every, frame_id, comment_id = threads_of(file.comments()), file.link.node_id, file.link.comment_id
+    linked = next((thread for thread in every if thread.has(comment_id)), None)
+    wanted = [thread for thread in every if thread is linked or args.include_resolved or not thread.first.resolved_at]
+    wanted.sort(key=lambda thread: thread is not linked)
     ground = _read_ground(file, wanted if frame_id else wanted[: args.limit])
-    matching = [thread for thread in wanted if not frame_id or ground.holds(thread, frame_id)]
+    matching = [thread for thread in wanted if thread is linked or not frame_id or ground.holds(thread, frame_id)]
     shown = matching[: args.limit]
     gate.rights()  # a refusal while reading the layers must not pass for their being out of reach
+    if frame_id and ground.lacks(frame_id) and not linked and all(thread.node_id != frame_id for thread in every):
+        raise NotFound(f"This file has no node {frame_id}, and no comment on one. Give the link without its node.")
 
     ids = [thread.first.id for thread in shown]
     mark = digest(" ".join(ids))[:6]
@@ -71,6 +79,8 @@ def read_comments(gate: Gate, args: ReadCommentsInput) -> ToolResult:
         args,
         notes=[
             SHIFTED if args.start.mark not in ("", mark) else "",
+            "The link's own thread comes first." if linked else "",
+            f"This file has no comment {comment_id}: it may have been deleted." if comment_id and not linked else "",
             ground.note,
             *(f"{what} left out: {count}. {remedy}" for count, what, remedy in left_out if count),
         ],
@@ -84,10 +94,13 @@ def _read_ground(file: FigmaFile, threads: list[Thread]) -> Ground:
     if not (anchors := {thread.node_id for thread in threads if thread.node_id}):
         return Ground()
     needed = anchors | {file.link.node_id} - {None}
+    subject = needed.pop() if len(needed) == 1 else None
     try:
-        snapshot = file.read(needed.pop() if len(needed) == 1 else None, patience=LAYERS_SECONDS)
+        snapshot = file.read(subject, patience=LAYERS_SECONDS)
         lineage = snapshot.derive("lineage", lambda: lineage_of(snapshot.layer()), weight=snapshot.size)
     except AICovenError as failure:
+        if subject and isinstance(failure, NotFound):  # the comments have outlived their layer
+            return Ground()
         also = " Threads pinned outside the link's node may be among these." if file.link.node_id else ""
         return Ground(note=f"The layers under the pins could not be read: {failure}{also}", unread=True)
     return Ground(lineage, snapshot.warning and f"{snapshot.warning} This bears only on the layers' names.")

@@ -25,6 +25,7 @@ def new_file(users: set[User], folder: Folder) -> File:
     file = File(names.KEY, recording, users, folder, variables=theme.variables(), paths=dict(paths))
     root = file.add_comment("Can the headline be warmer?", user=MEMBER, node_id=names.DESKTOP)
     file.add_comment("@Milo Member Yes, I'll try two options today.", reply_to=root["id"])
-    file.add_comment("Is the price per person?", user=MEMBER, node_id=names.MOBILE)
+    pin = {"node_id": names.MOBILE, "node_offset": {"x": 24, "y": 96}}
+    file.add_comment("Is the price per person?", user=MEMBER, client_meta=pin)
     file.add_comment("The button needs more contrast.", node_id=names.DESKTOP, resolved=True)
     return file

@@ -86,3 +86,31 @@ def test_a_page_says_when_the_threads_have_shifted_under_its_cursor(agent, figma
 def test_a_writer_without_an_id_hides_no_comment(agent, figma):
     figma.sample.add_comment("Gone")["user"] = {"id": None, "handle": "Former user"}
     assert '"Former user"' in agent.call("read_comments", link=sample.KEY)["text"]
+
+
+def test_a_node_that_the_file_lacks_is_not_said_to_have_no_comments(agent, figma):
+    assert "77:7" in agent.fail("read_comments", link=figma.sample.link("77:7"))["message"]
+
+
+def test_a_thread_on_a_deleted_layer_still_comes_by_that_layers_link(agent, figma):
+    figma.sample.comments.clear()
+    thread = figma.sample.add_comment("Where did it go?", node_id="77:7")["id"]
+    answer = agent.call("read_comments", link=figma.sample.link("77:7"))
+    assert answer["data"]["thread_ids"] == [thread]
+    assert "could not be read" not in answer["text"]
+
+
+def test_a_comments_own_link_gives_its_thread_first_though_resolved_or_pinned_elsewhere(agent, figma):
+    thread = figma.sample.add_comment("Old", node_id=sample.MOBILE, resolved=True)["id"]
+    reply = figma.sample.add_comment("Done", reply_to=thread)["id"]
+    figma.sample.add_comment("Later", node_id=sample.DESKTOP)
+    for comment in (thread, reply):
+        answer = agent.call("read_comments", link=f"{figma.sample.link(sample.DESKTOP)}#{comment}", limit=1)
+        assert answer["data"]["thread_ids"] == [thread]
+    assert "no comment 123" in agent.call("read_comments", link=f"{figma.sample.link()}#123")["text"]
+
+
+def test_a_comment_pinned_to_a_frame_itself_is_not_put_on_whatever_lies_in_its_corner(agent, figma):
+    thread = figma.sample.add_comment("Built", node_id=sample.DESKTOP)["id"]
+    name = figma.sample.node(sample.DESKTOP)["name"]
+    assert f'Thread {thread}, on "{name}" #{sample.DESKTOP} at' in agent.call("read_comments", link=sample.KEY)["text"]
