@@ -1,5 +1,6 @@
 """Pictures from the addresses that a vendor's API hands out. These requests carry no token."""
 
+import time
 from collections.abc import Sequence
 from ipaddress import ip_address
 
@@ -8,9 +9,15 @@ import httpx
 from aicoven.errors import Unreachable
 from connections import transport
 
+_REDIRECTS = (301, 302, 303, 307, 308)
 
-def download(url: str, *, origins: Sequence[str], max_bytes: int, timeout: float) -> bytes:
-    """Anyone who holds the URL can fetch it, so errors name its origin at most."""
+
+def download(url: str, *, origins: Sequence[str], max_bytes: int, timeout: float, redirects: int = 0) -> bytes:
+    """Anyone who holds the URL can fetch it, so errors name its origin at most.
+
+    Up to `redirects` are followed, each only to one of the origins, and all within the one timeout.
+    """
+    deadline = time.monotonic() + timeout
     origin = _origin(url)
     if origin is None:
         raise Unreachable("The picture's address is not a secure web address, so it wasn't fetched.")
@@ -20,6 +27,10 @@ def download(url: str, *, origins: Sequence[str], max_bytes: int, timeout: float
             "If the vendor has moved its pictures, the operator can add it."
         )
     reply = transport.send("GET", url, peer="The image host", timeout=timeout, max_bytes=max_bytes)
+    location, left = reply.headers.get("Location"), deadline - time.monotonic()
+    if redirects and reply.status in _REDIRECTS and location and left > 0:
+        target = str(httpx.URL(url).join(location))
+        return download(target, origins=origins, max_bytes=max_bytes, timeout=left, redirects=redirects - 1)
     if reply.status != 200:
         raise Unreachable(f"The image host answered {reply.status} instead of the picture. Try again shortly.")
     return bytes(reply.body)

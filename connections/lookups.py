@@ -8,7 +8,16 @@ from django.views.decorators.debug import sensitive_variables
 from aicoven.covens.allowances import throttle
 from aicoven.covens.database import release_connection
 from aicoven.covens.models import Membership
-from aicoven.errors import AICovenError, InvalidRequest, MissingScope, NotConnected, NotFound, ProjectsNeedToken
+from aicoven.errors import (
+    AICovenError,
+    InvalidRequest,
+    MissingScope,
+    NotConnected,
+    NotFound,
+    ProjectsNeedToken,
+    RateLimited,
+    Unreachable,
+)
 from connections.access import serving_accounts
 from connections.calls import call_figma, call_vendor, figma_client
 from connections.credentials import Secret
@@ -19,6 +28,10 @@ from connections.refusals import TokenRefused
 from connections.zeplin.client import ZeplinClient, resolve_short_link
 
 MAX_LOOKUPS_PER_MINUTE = 120  # for each user
+PLAN_TOKENS = (
+    "A plan access token is always refused here, as it belongs to no user: "
+    "the server's operator can declare one with aicoven apply."
+)
 
 
 @dataclass(frozen=True)
@@ -54,11 +67,24 @@ def identify(vendor: str, token: str) -> Person:
     release_connection()
     try:
         return figma_client(Secret(token)).me() if vendor == Vendor.FIGMA else _zeplin_client(Secret(token)).me()
-    except TokenRefused as exc:
-        cause = "has expired. Create a new one" if exc.expired else "is invalid or was revoked. Check that it is whole"
-        raise InvalidRequest(f"{VENDOR_NAMES[vendor]} says that this token {cause}, and paste it here.") from None
-    except MissingScope as exc:
-        raise InvalidRequest(f"This token lacks the {exc.scope} scope. Create one with the scopes listed.") from None
+    except (RateLimited, Unreachable):
+        raise
+    except AICovenError as refusal:
+        raise InvalidRequest(_why_unidentified(vendor, refusal)) from None
+
+
+def _why_unidentified(vendor: str, refusal: AICovenError) -> str:
+    name = VENDOR_NAMES[vendor]
+    if isinstance(refusal, TokenRefused) and refusal.expired:
+        return f"{name} says that this token has expired. Create a new one, and paste it here."
+    if isinstance(refusal, TokenRefused):
+        cause = f"{name} says that this token is invalid or was revoked. Check that it is whole, and paste it here."
+    elif isinstance(refusal, MissingScope):
+        cause = f"This token lacks the {refusal.scope} scope. Create one with the scopes listed."
+    else:
+        cause = f"{name} won't say whose token this is. Paste a personal access token."
+    # Figma documents neither a plan token's prefix nor how /v1/me refuses one, so any of these may be that.
+    return f"{cause} {PLAN_TOKENS}" if vendor == Vendor.FIGMA else cause
 
 
 def look_up(member: Membership, link: Link) -> Candidate:
@@ -96,12 +122,12 @@ def _open(account: Account, link: FileLink | ProjectLink) -> Candidate:
     key = link.key
     if isinstance(link, ProjectLink):
         listing = call_figma(account, lambda figma: figma.folder_files(key), tier=2, subject=key)
-        return Candidate(link, account, listing.name, file_count=len(listing.files))
+        return Candidate(link, account, listing.name or key, file_count=len(listing.files))
     if link.vendor == Vendor.ZEPLIN:
         project = call_vendor(account, lambda secret: _zeplin_client(secret).project(key), tier=3, subject=key)
-        return Candidate(FileLink(key, vendor=link.vendor), account, project.name)
+        return Candidate(FileLink(key, vendor=link.vendor), account, project.name or key)
     meta = call_figma(account, lambda figma: figma.meta(key), tier=3, subject=key)
-    return Candidate(FileLink(key), account, meta.name, folder=meta.folder_name)
+    return Candidate(FileLink(key), account, meta.name or key, folder=meta.folder_name)
 
 
 def _zeplin_client(secret: Secret) -> ZeplinClient:

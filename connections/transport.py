@@ -19,6 +19,7 @@ import httpx
 import msgspec
 
 from aicoven.errors import TooLarge, Unreachable
+from connections import lenient
 
 Body = bytes | mmap.mmap
 T = TypeVar("T")
@@ -96,7 +97,7 @@ def shaped(body: Body, shape: type[T], *, peer: str) -> Body:
 def decode_without_nulls(body: Body, shape: type[T], *, peer: str) -> T:
     """For small replies, in which vendors send null where their descriptions leave a key out."""
     with _reading(peer):
-        return msgspec.convert(_without_nulls(_decode(body, object)[0]), shape, strict=False)
+        return lenient.convert(_without_nulls(_decode(body, object)[0]), shape)
 
 
 def is_sendable(token: str) -> bool:

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
+from connections.lenient import Lenient
+
 
 def parse_time(text: str) -> datetime | None:
     try:
@@ -14,7 +16,7 @@ def parse_time(text: str) -> datetime | None:
         return None
 
 
-class Person(Struct, frozen=True):
+class Person(Lenient, frozen=True):
     id: str
     handle: str = ""
     email: str = ""
@@ -26,8 +28,8 @@ class Writer(Person, frozen=True):
     id: str = ""
 
 
-class FileMeta(Struct, frozen=True):
-    name: str
+class FileMeta(Lenient, frozen=True):
+    name: str = ""
     version: str = ""
     last_touched_at: str = ""
     editor_type: str = field(default="", name="editorType")
@@ -39,7 +41,7 @@ class Point(Struct, frozen=True):
     y: float = 0
 
 
-class Pin(Struct, frozen=True):
+class Pin(Lenient, frozen=True):
     """On the canvas (`x`, `y`) or in a frame (`node_id`, `node_offset`), and a region if it has a size."""
 
     x: float | None = None
@@ -50,7 +52,7 @@ class Pin(Struct, frozen=True):
     region_height: float | None = None
 
 
-class Comment(Struct, frozen=True):
+class Comment(Lenient, frozen=True):
     """A thread's first comment has an empty `parent_id`, a pin (`client_meta`) and the pin's number (`order_id`)."""
 
     id: Annotated[str, Meta(max_length=64)]
@@ -63,15 +65,15 @@ class Comment(Struct, frozen=True):
     order_id: str | int | None = None
 
 
-class ListedFile(Struct, frozen=True):
+class ListedFile(Lenient, frozen=True):
     key: str
     name: str = ""
     last_modified: str = ""
 
 
-class Listing(Struct, frozen=True):
-    name: str
+class Listing(Lenient, frozen=True):
     files: list[ListedFile]
+    name: str = ""
 
 
 class Renewal(Struct, frozen=True):

@@ -1,6 +1,6 @@
 """Zeplin's REST API, read only. Each method is exactly one request, so that the gate can check before every one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TypeVar
 from urllib.parse import urlencode
@@ -15,9 +15,9 @@ from connections.refusals import TokenRefused
 from connections.zeplin import API_URL, SHORT_LINK_URL
 from connections.zeplin.errors import Archived, classify
 from connections.zeplin.links import ID
-from connections.zeplin.replies import Component, Project, Screen, User
+from connections.zeplin.replies import Annotation, Component, Project, Screen, User
 
-__all__ = ["Component", "Person", "Project", "Screen", "ZeplinClient", "every_page", "resolve_short_link"]
+__all__ = ["Annotation", "Component", "Person", "Project", "Screen", "ZeplinClient", "every_page", "resolve_short_link"]
 
 T = TypeVar("T")
 
@@ -49,10 +49,10 @@ class ZeplinClient:
             raise Archived
         return project
 
-    def screens(self, project_id: str, *, offset: int = 0) -> list[Screen]:
+    def screens(self, project_id: str, *, offset: int = 0) -> list[Screen | None]:
         """One page, in the order of the project's dashboard."""
         body = self._get(f"{_path(project_id)}/screens", "project", sort="section", limit=PAGE_SIZE, offset=offset)
-        return _decoded(body, list[Screen])
+        return _decoded(body, list[Screen | None])
 
     def screen(self, project_id: str, screen_id: str) -> Screen:
         return _decoded(self._get(_path(project_id, screen_id), "screen"), Screen)
@@ -62,11 +62,16 @@ class ZeplinClient:
         path = f"{_path(project_id, screen_id)}/versions/{_id(version) if version else 'latest'}"
         return _decoded(self._get(path, "screen version"), shape)
 
-    def components(self, project_id: str, screen_id: str | None = None, *, offset: int = 0) -> list[Component]:
+    def components(self, project_id: str, screen_id: str | None = None, *, offset: int = 0) -> list[Component | None]:
         """One page of those that a screen uses, or of the project's. Linked styleguides are included."""
         path, subject = f"{_path(project_id, screen_id)}/components", "screen" if screen_id else "project"
         body = self._get(path, subject, include_linked_styleguides="true", limit=PAGE_SIZE, offset=offset)
-        return _decoded(body, list[Component])
+        return _decoded(body, list[Component | None])
+
+    def annotations(self, project_id: str, screen_id: str, *, offset: int = 0) -> list[Annotation | None]:
+        """One page. They belong to the screen, and not to any of its versions."""
+        body = self._get(f"{_path(project_id, screen_id)}/annotations", "screen", limit=PAGE_SIZE, offset=offset)
+        return _decoded(body, list[Annotation | None])
 
     def design_tokens(self, project_id: str, *, shape: type[T]) -> T:
         """Colours, spacing and text styles under the designer's own names. Linked styleguides are included."""
@@ -90,15 +95,18 @@ class ZeplinClient:
         return reply.body
 
 
-def every_page(page_at: Callable[[int], list[T]], *, limit: int = MAX_LISTED) -> list[T]:
-    """The first `limit` items of a list. Zeplin gives no total, so a short page is the last."""
-    items: list[T] = []
+def every_page(page_at: Callable[[int], Sequence[T | None]], *, limit: int = MAX_LISTED) -> list[T]:
+    """The first `limit` items of a list. Zeplin gives no total, so a short page is the last.
+
+    A page has None for an item that can't be read, which keeps it from looking short.
+    """
+    items: list[T | None] = []
     while len(items) < limit:
         page = page_at(len(items))
         items += page
         if len(page) < PAGE_SIZE:
             break
-    return items[:limit]
+    return [item for item in items[:limit] if item is not None]
 
 
 def resolve_short_link(api_url: str, link: ShortLink, *, timeout: float = 10) -> FileLink:

@@ -24,7 +24,7 @@ from connections.figma.client import FileMeta
 from connections.links import FileLink
 from connections.transport import Body
 from connections.zeplin import IMAGE_ORIGINS
-from connections.zeplin.client import Component, Project, Screen, ZeplinClient, every_page
+from connections.zeplin.client import Annotation, Component, Project, Screen, ZeplinClient, every_page
 from connections.zeplin.links import read_node_id, screen_of
 from connections.zeplin.replies import Image
 from figma_tools import pictures
@@ -48,6 +48,7 @@ T = TypeVar("T")
 
 MAX_SCREENS = 40  # whose layers a read of the whole project holds; each costs one of Zeplin's 200 requests a minute
 MAX_DOWNLOAD_BYTES = 50 * 1024 * 1024
+MAX_REDIRECTS = 3  # Zeplin's image hosts are reported to redirect to each other
 REQUEST_SECONDS = 15
 TIER = 3
 NO_COMPONENTS = "the read of Zeplin's components failed, so instances have only their names"
@@ -84,7 +85,9 @@ class ZeplinFile(GatedFile):
     ) -> Body:
         screen_id = _screen_id(node_ids[0])
         screen, content = self._screen(screen_id), self._version(screen_id, version)
-        node = screen_node(screen, content, self._components or (), uses_all=bool(self.link.node_id and not version))
+        is_current_screen = bool(self.link.node_id and not version)
+        annotations = self._annotations if is_current_screen else []
+        node = screen_node(screen, content, self._components or (), uses_all=is_current_screen, annotations=annotations)
         modified = content.created if version else max(content.created, screen.updated or screen.created)
         return self._envelope({"nodes": {screen_id: self._tree(node)}}, version, modified)
 
@@ -109,14 +112,27 @@ class ZeplinFile(GatedFile):
         """Those that the link's screen uses, or all of the project's."""
         screen_id = self.link.node_id and screen_of(self.link.node_id)
 
-        def page_at(offset: int) -> list[Component]:
+        def page_at(offset: int) -> list[Component | None]:
             return self._request(lambda client: client.components(self.link.key, screen_id, offset=offset))
 
         return _optional(lambda: every_page(page_at))
 
+    @cached_property
+    def _annotations(self) -> list[Annotation]:
+        """Of the link's screen. Only asking shows an edit to one, which for a project would be a request a screen."""
+        screen_id = self.link.node_id and screen_of(self.link.node_id)
+        if not screen_id or not self._screen(screen_id).number_of_annotations:
+            return []
+
+        def page_at(offset: int) -> list[Annotation | None]:
+            return self._request(lambda client: client.annotations(self.link.key, screen_id, offset=offset))
+
+        return _optional(lambda: every_page(page_at)) or []
+
     def _facts(self, *screens: Screen) -> object:
         """What can change without a new version. A picture's address is left out, since it is signed anew."""
-        return [msgspec.structs.replace(one, image=Image()) for one in screens], self._tokens, self._components
+        details = [msgspec.structs.replace(one, image=Image()) for one in screens]
+        return details, self._tokens, self._components, self._annotations
 
     def _fetch_previews(self, node_ids: list[str], version: str | None) -> Fetched:
         """Zeplin draws nothing on request: a screen comes with its picture, and a layer's is cut from that."""
@@ -145,7 +161,10 @@ class ZeplinFile(GatedFile):
             release_connection()
             origins = settings.ZEPLIN_IMAGE_ORIGINS or (*IMAGE_ORIGINS, settings.ZEPLIN_API_URL)
             seconds = self._passage.seconds_left(REQUEST_SECONDS)
-            return pictures.verified(download(url, origins=origins, max_bytes=MAX_DOWNLOAD_BYTES, timeout=seconds))
+            data = download(
+                url, origins=origins, max_bytes=MAX_DOWNLOAD_BYTES, timeout=seconds, redirects=MAX_REDIRECTS
+            )
+            return pictures.verified(data)
 
         try:
             return fetch(address)
@@ -215,7 +234,7 @@ class ZeplinProject(ZeplinFile):
 
     @cached_property
     def _screens(self) -> dict[str, Screen]:
-        def page_at(offset: int) -> list[Screen]:
+        def page_at(offset: int) -> list[Screen | None]:
             return self._request(lambda client: client.screens(self.link.key, offset=offset), opens_file=True)
 
         return {screen.id: screen for screen in every_page(page_at)}
@@ -267,8 +286,9 @@ class ZeplinScreen(ZeplinFile):
 
     def _fetch_meta(self) -> FileMeta:
         # In place of a time of last touch: a rename or a changed token makes no new version, yet ends the copy.
-        screen, latest = self._details, self._latest
-        return FileMeta(self._route.choice.name, latest.id, f"#{_digest(self._facts(screen))}")
+        screen, latest, project = self._details, self._latest, self._route.choice
+        name = screen.name if project.name == project.key else project.name  # a declared choice starts without one
+        return FileMeta(name, latest.id, f"#{_digest(self._facts(screen))}")
 
     @cached_property
     def _details(self) -> Screen:

@@ -64,6 +64,16 @@ def test_a_token_that_figma_does_not_accept_leaves_nothing_stored(owner, figma):
     assert not Credential.objects.exists()
 
 
+@pytest.mark.parametrize(
+    ("status", "text"),
+    [(403, "Invalid token"), (403, "Invalid scope(s): a"), (403, "Forbidden"), (400, "Not supported"), (404, "No")],
+)
+def test_however_figma_refuses_to_name_a_tokens_user_the_way_for_a_plan_token_is_told(owner, figma, status, text):
+    figma.fail("/v1/me", faults.error(status, text))
+    with pytest.raises(InvalidRequest, match=r"plan access token.*aicoven apply"):
+        actions.connect_token(owner.user, "figma", figma.owner.token)
+
+
 def test_no_column_holds_a_token_as_plain_text(account, member, figma):
     sign_in(member, figma, figma.member)
     stored = database_as_text()

@@ -19,8 +19,8 @@ def get(url, timeout=10, **options):
     return transport.send("GET", url, peer="Figma", timeout=timeout, **options)
 
 
-def fetch(url, *origins):
-    return download(url, origins=origins, max_bytes=100, timeout=10)
+def fetch(url, *origins, **options):
+    return download(url, origins=origins, max_bytes=100, timeout=10, **options)
 
 
 @pytest.mark.parametrize(
@@ -112,6 +112,25 @@ def test_a_redirect_is_not_followed_and_the_url_stays_out_of_errors_and_logs(ser
         fetch(url, server.url)
     assert len(server.received) == 1
     assert "planted" not in caplog.text + "".join(traceback.format_exception(caught.value))
+
+
+def test_allowed_redirects_stay_on_listed_origins_and_end(server):
+    server.answer(b"", 302, {"Location": server.url.replace("127.0.0.1", "localhost")})
+    with pytest.raises(Unreachable, match=r"localhost.*not among"):
+        fetch(server.url, server.url, redirects=2)
+    assert len(server.received) == 1
+    server.answer(b"", 307, {"Location": "/again"})
+    with pytest.raises(Unreachable, match="307"):
+        fetch(server.url, server.url, redirects=2)
+    assert [request.path for request in server.received[1:]] == ["/", "/again", "/again"]
+
+
+@pytest.mark.parametrize("location", ["http://[/", "ftp://127.0.0.1/a", "http://127.0.0.1:port/"])
+def test_a_redirect_to_no_web_address_is_refused(server, location):
+    server.answer(b"", 302, {"Location": location})
+    with pytest.raises(Unreachable):
+        fetch(server.url, server.url, redirects=2)
+    assert len(server.received) == 1
 
 
 def test_a_download_has_a_size_cap(server):

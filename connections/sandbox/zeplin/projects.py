@@ -43,6 +43,7 @@ class Screen:
     name: str
     description: str = ""
     versions: list[Json] = field(default_factory=list)  # oldest first
+    annotations: list[Json] = field(default_factory=list)
 
     @property
     def link(self) -> str:
@@ -72,6 +73,20 @@ class Screen:
         self._add(version)
         return self.version
 
+    def annotate(self, content: str, *, kind: str, at: tuple[float, float]) -> None:
+        """`at` is in fractions of the screen. No version is made, and the screen's `updated` stays as it is."""
+        self.annotations.append(
+            {
+                "id": object_id(self.id, "annotation", len(self.annotations)),
+                "content": content,
+                "type": {"id": object_id(kind), "name": kind, "color": color("FECF33")},
+                "position": {"x": at[0], "y": at[1]},
+                "creator": {"id": object_id("designer"), "username": "designer", "email": "designer@example.com"},
+                "created": CREATED,
+                "updated": CREATED,
+            }
+        )
+
     def component_names(self) -> set[str]:
         names, waiting = set(), list(self.versions[-1]["layers"])
         while waiting:
@@ -91,7 +106,7 @@ class Screen:
             "updated": self.versions[-1]["created"],
             "number_of_versions": len(self.versions),
             "number_of_notes": 0,
-            "number_of_annotations": 0,
+            "number_of_annotations": len(self.annotations),
         }
 
     def _add(self, version: Json) -> None:

@@ -41,6 +41,7 @@ class ZeplinSandbox(Server):
             f"{project}/components": self._list_components,
             f"{project}/design_tokens": self._design_tokens,
             screen: self._get_screen,
+            f"{screen}/annotations": self._list_annotations,
             f"{screen}/components": self._list_components,
             f"{screen}/versions/{{version}}": self._get_version,
             "/short/{code}": self._short_link,
@@ -96,6 +97,9 @@ class ZeplinSandbox(Server):
                     version | {"image_url": picture["original_url"], "thumbnails": picture["thumbnails"]}
                 )
         raise _refusal(404, "Version not found")
+
+    def _list_annotations(self, request: Request) -> Response:
+        return json_response(_page(_screen(self._project(request), request).annotations, request))
 
     def _list_components(self, request: Request) -> Response:
         project = self._project(request)

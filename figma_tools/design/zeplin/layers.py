@@ -7,6 +7,7 @@ from itertools import groupby
 import msgspec
 from msgspec.structs import replace
 
+from connections.zeplin.replies import Annotation
 from figma_tools.design.figma.text import LINE_BREAK
 from figma_tools.design.model import (
     Blur,
@@ -27,12 +28,15 @@ from figma_tools.design.model import (
     Text,
     Unknown,
 )
+from figma_tools.design.pins import layer_under
+from figma_tools.design.quoting import counted, shortened
 from figma_tools.design.zeplin import wire
 from figma_tools.design.zeplin.nodes import Node
 from figma_tools.design.zeplin.tokens import key_of
 
 Names = Mapping[str, str]
 
+MAX_NAME_CHARS = 60
 DOWNWARDS = 180
 CENTRED: tuple[Point, Point, Point] = ((0.5, 0.5), (0.5, 0), (1, 0.5))
 
@@ -45,7 +49,7 @@ def parse_layer(json: bytes, names: Names) -> Layer:
 def _layer(node: Node, names: Names) -> Layer:
     layer, rect = node.layer, node.layer.rect
     text, text_fills = (None, ()) if layer.content is None else _text(layer.content, layer.text_styles, names)
-    return Layer(
+    built = Layer(
         node.id,
         node.type,
         layer.name,
@@ -57,16 +61,34 @@ def _layer(node: Node, names: Names) -> Layer:
         component=node.component,
         extras=Extras(
             shape="exportable" if layer.exportable else "",
-            annotations=_annotations(node),
+            annotations=_remarks(node),
             unread=_unread(layer),
         ),
         children=tuple(_layer(child, names) for child in node.children + node.unread),
     )
+    if not node.annotations:
+        return built
+    # They stay on the screen's line, where no cut in depth can hide them.
+    notes = (*built.extras.annotations, *(_annotation(one, built) for one in node.annotations))
+    return replace(built, extras=replace(built.extras, annotations=notes))
 
 
-def _annotations(node: Node) -> tuple[str, ...]:
+def _remarks(node: Node) -> tuple[str, ...]:
     unplaced = f"Components used here that no layer names: {', '.join(node.unplaced)}" if node.unplaced else ""
-    return tuple(filter(None, (node.description, unplaced)))
+    count = node.annotations_unread
+    unread = f"Not read here: {counted(count, 'annotation')}. Use design_read on the current screen." if count else ""
+    return tuple(filter(None, (node.description, unplaced, unread)))
+
+
+def _annotation(annotation: Annotation, screen: Layer) -> str:
+    place = ""
+    if annotation.position and screen.bounds:
+        x, y = annotation.position.x * screen.bounds.width, annotation.position.y * screen.bounds.height
+        under = layer_under(screen, (x, y))
+        place = f" at {x:.0f},{y:.0f}" + (
+            "" if under is screen else f" on {shortened(under.name, MAX_NAME_CHARS)} #{under.id}"
+        )
+    return f"{annotation.type.name}{place}: {annotation.content}"
 
 
 def _unread(layer: wire.Layer) -> tuple[str, ...]:
@@ -76,7 +98,7 @@ def _unread(layer: wire.Layer) -> tuple[str, ...]:
         "gradient geometry": any(one.type != "linear" or one.angle is None for one in gradients),
         "further borders": len(layer.borders) > 1,
     }
-    return tuple(name for name, applies in doubts.items() if applies)
+    return (*layer.unreadable, *(name for name, applies in doubts.items() if applies))
 
 
 def _look(node: Node, text_fills: tuple[Paint, ...], names: Names) -> Look:

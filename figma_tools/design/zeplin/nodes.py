@@ -7,7 +7,7 @@ from hashlib import sha256
 from msgspec.structs import replace
 
 from aicoven.errors import TooLarge
-from connections.zeplin.replies import Component, Screen
+from connections.zeplin.replies import Annotation, Component, Screen
 from figma_tools.design import model
 from figma_tools.design.figma import MAX_NESTING
 from figma_tools.design.model import Box
@@ -23,6 +23,8 @@ class Node(Wire, frozen=True):
     component: model.Component | None = None
     description: str = ""
     unplaced: tuple[str, ...] = ()  # components that a screen uses, though no layer names them
+    annotations: tuple[Annotation, ...] = ()
+    annotations_unread: int = 0
     children: tuple["Node", ...] = ()
     # Not among the children, so that the store never takes one for a screen that it holds.
     unread: tuple["Node", ...] = ()
@@ -44,16 +46,25 @@ def unread_screen(screen: Screen) -> Node:
 
 
 def screen_node(
-    screen: Screen, version: Version, components: Sequence[Component] = (), *, uses_all: bool = False
+    screen: Screen,
+    version: Version,
+    components: Sequence[Component] = (),
+    *,
+    uses_all: bool = False,
+    annotations: Sequence[Annotation] = (),
 ) -> Node:
     bounds, builder = Box(0, 0, version.width, version.height), _Builder(screen.id, _by_name(components))
     fills = (wire.Fill(color=version.background_color),) if version.background_color else ()
+    rect = wire.Rect(width=version.width, height=version.height)
+    unreadable = tuple(name for name in version.unreadable if name in ("layers", "background_color"))
     node = Node(
         screen.id,
         "FRAME",
         bounds,
-        wire.Layer(name=screen.name, rect=wire.Rect(width=version.width, height=version.height), fills=fills),
+        wire.Layer(name=screen.name, rect=rect, fills=fills, unreadable=unreadable),
         description=screen.description,
+        annotations=tuple(annotations),
+        annotations_unread=max(screen.number_of_annotations - len(annotations), 0),
         children=tuple(builder.node(layer, bounds, 1) for layer in version.layers),
     )
     placed = {inner.layer.component_name for inner in node.walk()}

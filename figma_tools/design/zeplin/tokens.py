@@ -8,6 +8,7 @@ from itertools import islice
 
 from msgspec import Struct
 
+from connections.lenient import Lenient
 from figma_tools.design import css
 from figma_tools.design.model import Color, Font
 from figma_tools.design.names import NoVariables
@@ -52,15 +53,15 @@ class _TextValue(Struct):
     letter_spacing: float | None = None
 
 
-class _TextToken(Struct):
+class _TextToken(Lenient, frozen=True):
     value: _TextValue
 
 
-class _ColorToken(Struct):
+class _ColorToken(Lenient, frozen=True):
     value: str
 
 
-class _SpacingToken(Struct):
+class _SpacingToken(Lenient, frozen=True):
     value: float
 
 

@@ -2,6 +2,9 @@
 
 from msgspec import Struct
 
+from connections.lenient import Lenient
+from connections.zeplin.replies import Seconds
+
 
 class Wire(Struct, frozen=True, omit_defaults=True):
     """Defaults are left out of stored copies."""
@@ -87,7 +90,7 @@ class Rect(Wire, frozen=True):
     absolute: Position | None = None
 
 
-class Layer(Wire, frozen=True):
+class Layer(Wire, Lenient, frozen=True):
     id: str = ""
     source_id: str = ""
     type: str = ""
@@ -112,12 +115,12 @@ class Thumbnails(Wire, frozen=True):
     large: str = ""
 
 
-class Version(Wire, frozen=True):
+class Version(Wire, Lenient, frozen=True):
     id: str
     width: float
     height: float
-    layers: tuple[Layer, ...]
-    created: int = 0
+    layers: tuple[Layer, ...] = ()
+    created: Seconds = 0
     background_color: Color | None = None
     image_url: str = ""
     thumbnails: Thumbnails = Thumbnails()

@@ -13,6 +13,7 @@ from connections.figma.errors import (
     RequestTooLarge,
     TokenRefused,
 )
+from connections.figma.threads import threads_of
 from tests.connections.scripted import scripted_server  # noqa: F401
 
 KEY = "Kq7TzR2mVx9LpB4sWd8NcY"
@@ -174,3 +175,38 @@ def test_null_where_the_description_promises_text_is_read_as_empty(server, clien
     assert (client.meta(KEY).version, client.meta(KEY).folder_name) == ("", "")
     server.answer({"comments": [{"id": "1", "parent_id": None, "client_meta": None, "order_id": None, "uuid": "x"}]})
     assert [(comment.parent_id, comment.client_meta) for comment in client.comments(KEY)] == [("", None)]
+
+
+@pytest.mark.parametrize("odd", [True, 1.5, [1], {"x": "left"}])
+@pytest.mark.parametrize("field", ["user", "message", "created_at", "parent_id", "resolved_at", "client_meta"])
+def test_an_odd_field_in_a_comment_costs_nothing_else(server, client, field, odd):
+    server.answer({"comments": [{"id": "1", "order_id": "4", field: odd}, {"id": "2", "message": "Fine"}]})
+    first, second = client.comments(KEY)
+    assert (first.id, first.order_id, second.message) == ("1", "4", "Fine")
+
+
+def test_a_pin_and_a_writer_keep_what_can_be_read_of_them(server, client):
+    pin, user = {"node_id": "1:2", "node_offset": {"x": "left", "y": 8}}, {"id": [], "handle": "Ada"}
+    server.answer({"comments": [{"id": 1, "parent_id": 12345678901234567890, "client_meta": pin, "user": user}]})
+    [comment] = client.comments(KEY)
+    assert (comment.id, comment.parent_id, comment.user.handle) == ("1", "12345678901234567890", "Ada")
+    assert (comment.client_meta.node_id, comment.client_meta.node_offset) == ("1:2", None)
+
+
+def test_a_comment_that_cannot_be_read_leaves_the_others_and_its_replies(server, client):
+    replies = [{"id": "3", "parent_id": "1"}, {"id": "4", "parent_id": "1"}]
+    server.answer({"comments": [None, "text", {"id": {}}, {"id": "2"}, *replies]})
+    assert [[one.id for one in thread.comments] for thread in threads_of(client.comments(KEY))] == [["2"], ["3", "4"]]
+
+
+def test_a_list_of_which_nothing_can_be_read_does_not_pass_for_an_empty_one(server, client):
+    server.answer({"comments": [{"uuid": "1"}]})
+    assert refusal(lambda: client.comments(KEY)).kind == "unreachable"
+
+
+def test_metadata_and_listings_outlive_an_odd_field(server, client):
+    server.answer({"file": {"name": "Shop", "version": 2242711302686097385, "folder_name": {}}})
+    assert (client.meta(KEY).name, client.meta(KEY).version) == ("Shop", "2242711302686097385")
+    server.answer({"name": 2027, "files": [{"name": "No key"}, {"key": KEY, "last_modified": False}]})
+    listing = client.folder_files("555")
+    assert (listing.name, [file.key for file in listing.files]) == ("2027", [KEY])

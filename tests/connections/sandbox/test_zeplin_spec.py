@@ -51,10 +51,11 @@ def replay(spec, zeplin, request, user):
 def requests(zeplin):
     """Every request that the client can make."""
     client, screen = ZeplinClient(zeplin.url, zeplin.owner.token), zeplin.sample.screens[0]
+    screen.annotate("Scrolls.", kind="Behavior", at=(0.5, 0.5))
     client.me()
     for method in (client.project, client.screens, client.components):
         method(sample.ID)
-    for method in (client.screen, client.components):
+    for method in (client.screen, client.components, client.annotations):
         method(sample.ID, screen.id)
     for version in (None, screen.version):
         client.screen_version(sample.ID, screen.id, version, shape=dict)
@@ -63,7 +64,7 @@ def requests(zeplin):
 
 
 def test_every_reply_is_as_described(spec, zeplin, requests):
-    assert [replay(spec, zeplin, request, zeplin.owner) for request in requests] == [200] * 9
+    assert [replay(spec, zeplin, request, zeplin.owner) for request in requests] == [200] * 10
 
 
 def test_every_refusal_is_as_described(spec, zeplin, requests):

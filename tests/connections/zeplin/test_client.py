@@ -28,6 +28,14 @@ def test_a_list_is_read_to_its_end(zeplin, client, screens, requests):
     assert len(zeplin.log) == requests
 
 
+def test_an_unreadable_item_does_not_end_a_list(zeplin, client):
+    project = zeplin.add_project("Large")
+    screens = [project.add_screen(f"Screen {number}") for number in range(102)]
+    screens.pop(3).id = {}
+    listed = every_page(lambda offset: client.screens(project.id, offset=offset))
+    assert [screen.id for screen in listed] == [screen.id for screen in screens]
+
+
 def test_a_list_that_never_ends_is_cut():
     assert len(every_page(lambda offset: [offset] * 100, limit=250)) == 250
 

@@ -227,6 +227,35 @@ def test_a_linked_screen_lists_the_tokens_that_no_layer_has(agent, screen, zepli
     assert (markdown.count('"Spare": #123456'), markdown.count('"Muted Ink":')) == (1, 1)
 
 
+def test_a_picture_is_followed_through_a_redirect_without_the_token(agent, screen, zeplin):
+    zeplin.fail("/images/*", faults.reply(302, headers={"Location": f"{zeplin.url}/images/{screen.version}?moved"}))
+    assert picture(agent.call("render_frame", link=screen.link)["images"][0]).size == (390, 720)
+    assert [request.token_sent for request in zeplin.log.matching("/images/*")] == [False, False]
+
+
+def test_annotations_come_with_their_kind_and_place_and_an_edit_shows_in_the_next_read(agent, screen):
+    screen.annotate("Disabled until a sailing is picked.", kind="Behavior", at=(0.1, 0.9))
+    for number in range(100):
+        screen.annotate(f"Event {number}.", kind="Tracking", at=(0.5, 0.8))
+    answer = read(agent, screen.link, full=False, depth=1)
+    face = re.search(r'"Behavior at 39,648 on Face #(\S+): Disabled until a sailing is picked."', answer)[1]
+    assert 'shape "Face"' in read(agent, f"{screen.link}?node-id={face}")
+    assert '"Tracking at 195,576: Event 99."' in answer
+    screen.annotations[0]["content"] = "Always enabled."
+    assert "Always enabled." in read(agent, screen.link)
+
+
+def test_annotations_that_were_not_read_are_counted(agent, screen, zeplin):
+    screen.annotate("Scrolls.", kind="Behavior", at=(0, 0))
+    cited, _ = screen.version, retitle(screen, "Tomorrow")
+    zeplin.fail("*/annotations", faults.html(502))
+    project = agent.get(f"designs/{agent.post('designs', {'link': zeplin.sample.link}).json()['id']}").json()
+    for answer in (project["markdown"], read(agent, screen.link), read(agent, screen.link, version=cited)):
+        assert ("Not read here: 1 annotation." in answer, "Scrolls." in answer) == (True, False)
+    assert "Scrolls." in (answer := read(agent, screen.link))
+    assert "Not read here" not in answer
+
+
 def test_a_missing_picture_never_fails_the_text(agent, screen, zeplin):
     zeplin.fail("/images/*", faults.reply(403), times=None)
     answer = agent.call("design_read", link=screen.link)
@@ -268,3 +297,28 @@ def test_a_short_link_is_linked_as_its_screen(agent, screen):
     design = agent.post("designs", {"link": SHORT_LINK}).json()
     assert design["link"] == screen.link
     assert agent.get(f"designs/{design['id']}").json()["revision"] == screen.version
+
+
+def test_an_odd_value_costs_only_itself_and_its_layer_says_so(agent, screen, zeplin):
+    screen.edit(lambda version: version["layers"][0]["layers"][0]["fills"][0]["color"].update(r="mixed"))
+    screen.versions[-1]["created"] *= 1000
+    zeplin.sample.colors["Broken"] = {"r": 1}
+    zeplin.sample.components[0]["variant_properties"] = 7
+    answer = read(agent, screen.link)
+    assert re.search(r'"Sea".*unreadable fills', answer)
+    assert all(fact in answer for fact in ("Today's sailings", '"Buoy"', "Kind=Primary"))
+
+
+def test_a_screen_without_readable_layers_does_not_cost_its_project(agent, zeplin):
+    zeplin.sample.screens[0].edit(lambda version: version.update(layers=None))
+    zeplin.sample.add_screen("Odd").edit(lambda version: version.update(layers="none"))
+    zeplin.fail("/images/*", faults.reply(404), times=None)  # the stand-in can't draw those two
+    markdown = agent.get(f"designs/{agent.post('designs', {'link': zeplin.sample.link}).json()['id']}").json()[
+        "markdown"
+    ]
+    assert ("Your ticket" in markdown, markdown.count("unreadable layers")) == (True, 1)
+
+
+def test_a_screen_goes_by_its_own_name_until_its_projects_is_known(agent, screen):
+    Choice.objects.update(name=sample.ID)  # as `aicoven apply` leaves it
+    assert read(agent, screen.link).startswith('"Sailings"')
