@@ -54,10 +54,10 @@ class FigmaRateLimited(RateLimited):
 
 
 class NotExportable(Forbidden):
-    def __init__(self) -> None:
+    def __init__(self, more: str = "") -> None:
         super().__init__(
             "This file's owner doesn't let viewers copy or export it, which also closes it to Figma's API. "
-            "Ask them to allow that in the file's share settings, or for edit access."
+            f"Ask them to allow that in the file's share settings, or for edit access. {more}".rstrip()
         )
 
 

@@ -35,7 +35,7 @@ from figma_tools.store.freshness import Served
 from figma_tools.store.known import update_known
 from figma_tools.store.layers import Held
 from figma_tools.store.pack import merge_catalogs, parse_reply
-from figma_tools.store.versions import asking_for
+from figma_tools.store.refusals import asking_for, exporting
 
 T = TypeVar("T")
 
@@ -69,7 +69,7 @@ class FigmaFile(GatedFile):
             return client.file(self.link.key, version=version, depth=depth)
 
         seconds = timeout or self._passage.seconds_left(CONTENT_SECONDS)
-        with asking_for(version, self.confirm(), denials=(NotFound, InvalidRequest)):
+        with exporting(check := self.confirm()), asking_for(version, check, denials=(NotFound, InvalidRequest)):
             return self._request(request, tier=1, seconds=seconds, opens_file=not version)
 
     def confirmed_version(self) -> str:
@@ -218,7 +218,8 @@ class FigmaFile(GatedFile):
         self, node_ids: list[str], format: str, scale: float, version: str | None
     ) -> dict[str, str | None]:
         self._passage.throttle("renders")
-        with asking_for(version, self.confirm(), denials=(NotFound,)):  # a 400 may be about a node
+        check = self.confirm()
+        with exporting(check), asking_for(version, check, denials=(NotFound,)):  # a 400 may be about a node
             return self._request(
                 lambda client: client.render(self.link.key, node_ids, scale=scale, format=format, version=version),
                 tier=1,

@@ -7,6 +7,7 @@ import msgspec
 import pytest
 from django.db import connection
 
+from aicoven.covens.models import Counter
 from aicoven.errors import NotFound, RateLimited, TooLarge
 from connections import actions
 from connections.links import FileLink
@@ -186,3 +187,14 @@ def test_a_kept_address_does_not_outlive_an_edit(agent, figma):
     figma.edit(sample.KEY, sample.ICON, {"opacity": 0.5})
     agent.call("render_frame", link=figma.sample.link(sample.ICON))
     assert figma.log.count("/v1/images/*") == 2
+
+
+def test_a_file_closed_to_export_is_asked_for_once_in_a_while(agent, figma):
+    link, figma.sample.exportable = figma.sample.link(sample.ICON), False
+    refusals = [agent.fail(tool, link=link) for tool in ("design_read", "design_read", "read_file", "render_frame")]
+    assert all("copy or export" in refusal["message"] for refusal in refusals)
+    assert "every 5 minutes" in refusals[-1]["message"]
+    assert figma.log.count(tier=1) == 1
+    figma.sample.exportable = True
+    Counter.objects.update(resets_at=0)
+    agent.call("design_read", link=link)

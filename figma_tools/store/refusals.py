@@ -1,4 +1,4 @@
-"""Versions that Figma has said it doesn't have. A ticket that cites one would otherwise spend quota at every read."""
+"""Refusals that only a Tier 1 request brings out. Each is remembered, or an agent that tries again spends the quota."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from aicoven.covens import allowances
 from aicoven.crypto import digest
 from aicoven.errors import AICovenError, NotFound
+from connections.figma.errors import NotExportable
 from figma_tools.store.freshness import Check
 
-MEMORY_SECONDS = 3600
+NO_VERSION_SECONDS = 3600
+NOT_EXPORTABLE_MINUTES = 5  # short, since nothing tells when the owner lifts it
 
 
 class NoSuchVersion(NotFound):
@@ -31,5 +33,19 @@ def asking_for(version: str | None, check: Check, *, denials: tuple[type[AICoven
     try:
         yield
     except denials as denial:
-        allowances.take(name, limit=1, seconds=MEMORY_SECONDS)
+        allowances.take(name, limit=1, seconds=NO_VERSION_SECONDS)
         raise NoSuchVersion(version) from denial
+
+
+@contextmanager
+def exporting(check: Check) -> Iterator[None]:
+    """Around a request for layers or a render. The file's metadata opens whether or not its owner allows these."""
+    known = check.known  # whose own id won't do: it is forgotten with the copies
+    name = f"not exportable:{digest(f'{known.account_id} {known.token_mark} {known.key}')}"
+    if allowances.is_taken(name):
+        raise NotExportable(f"To spare its quota, Figma is asked again only every {NOT_EXPORTABLE_MINUTES} minutes.")
+    try:
+        yield
+    except NotExportable:
+        allowances.take(name, limit=1, seconds=60 * NOT_EXPORTABLE_MINUTES)
+        raise
