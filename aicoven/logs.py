@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 HIDDEN = "[hidden]"
 # Figma's tokens, our keys, and Zeplin's JWTs. Names that begin with figma_ are not.
-TOKEN_SHAPE = re.compile(r"\b(?:(?!figma_)fig[a-z]{1,2}_|acv_|eyJ)[\w-]+(?:\.[\w-]+)*")
+TOKEN_SHAPE = re.compile(r"\b(?:(?!figma_)fig[a-z]{1,3}_|acv_|eyJ)[\w-]+(?:\.[\w-]+)*")
 _SECRETS = [
     re.compile(r"(?<=://)[^/\s@]+(?=@)"),  # a password in a URL
     re.compile(r"(?<=[\w/]\?)[^\s'\"=]{1,100}=[^\s'\"]*"),  # a query, which signs a download or carries an OAuth code

@@ -22,6 +22,7 @@ def line_for(message, *args, exc_info=None, **extra):
     ("template", "secret"),
     [
         ("sent {} to Figma", "figd_Ab-cd_ef12"),
+        ("sent {} to Figma", "figabc_Ab-cd_ef12"),
         ("sent {} to Zeplin", "eyJhbGci.eyJzdWIi.c2ln"),
         ("Bearer {}", generate_token("acv_")),
         ("/invitations/{}/", generate_token()),
@@ -30,7 +31,7 @@ def line_for(message, *args, exc_info=None, **extra):
         ("/complete/figma/?code={}", "xyz"),
         ("postgres://aicoven:{}@db/aicoven", "hunter2"),
     ],
-    ids=["token", "JWT", "key", "link", "encryption key", "signed URL", "code", "password"],
+    ids=["token", "longer prefix", "JWT", "key", "link", "encryption key", "signed URL", "code", "password"],
 )
 def test_secrets_are_hidden_in_messages_and_tracebacks(template, secret):
     try:
