@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 from django.utils.http import urlencode
+from django.utils.text import Truncator
 
 from aicoven.covens.models import AuditEntry, KeyKind, Level, Membership
 from aicoven.covens.names import isolated
@@ -14,6 +15,7 @@ from connections.links import FileLink, parse_link
 from connections.models import Vendor
 from figma_tools.views.file_names import file_names
 
+MAX_FACT_CHARS = 80
 _SUBJECT_FIELDS = ("name", "member", "email")
 # Any other action reads well enough as its own name: "Key created".
 _TITLES = {
@@ -108,5 +110,9 @@ def _describe(entry: AuditEntry) -> list[str]:
     detail = {name: value for name, value in entry.detail.items() if value}
     subject = next((detail.pop(name) for name in _SUBJECT_FIELDS if name in detail), "")
     kind = [KeyKind(detail.pop("kind")).label] if "kind" in detail else []
-    others = (f"{in_words(name)}: {isolated(value)}" for name, value in detail.items() if value != entry.actor)
+    others = (f"{in_words(name)}: {_short(value)}" for name, value in detail.items() if value != entry.actor)
     return [subject, *kind, *others]
+
+
+def _short(value: object) -> str:
+    return isolated(Truncator(str(value)).chars(MAX_FACT_CHARS))

@@ -14,6 +14,7 @@ from aicoven.covens.models import AuditEntry, KeyKind
 from connections import actions
 from connections.sandbox import sample
 from figma_tools.linked.actions import upload_design
+from figma_tools.views.rows import Row
 from tests.figma_tools.linked.linking import link
 from tests.pages import RUN, add_call, signed_in, url
 
@@ -54,6 +55,11 @@ def test_changes_read_in_the_products_words(client, agent, owner):
         ("Comment suffix changed", "Off"),
         ("Comment suffix changed", "On"),
     }
+
+
+def test_a_long_fact_of_a_change_is_cut():
+    row = Row(AuditEntry(detail={"name": "Cart", "task": "x" * 200}), file_name="", choose_url="")
+    assert row.facts == [f"Task: {'x' * 79}…"]
 
 
 def test_owners_see_the_covens_entries_and_members_their_own(client, owner, member, outsider):
