@@ -2,6 +2,7 @@
 
 import logging
 import mmap
+import os
 import re
 import tempfile
 import threading
@@ -115,6 +116,10 @@ def _client() -> httpx.Client:
             max_connections=MAX_CONNECTIONS, max_keepalive_connections=MAX_IDLE_CONNECTIONS, keepalive_expiry=30
         ),
     )
+
+
+# Two processes on one connection would read each other's replies.
+os.register_at_fork(after_in_child=_client.cache_clear)
 
 
 def _watch_new_connections(event: str, info: dict[str, Any]) -> None:

@@ -1,10 +1,12 @@
 import gzip
 import logging
 import mmap
+import multiprocessing
 import socket
 import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -137,3 +139,27 @@ def test_a_download_has_a_size_cap(server):
     server.answer(b"x" * 101)
     with pytest.raises(TooLarge):
         fetch(server.url, server.url)
+
+
+class ClientsPort(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def do_GET(self):
+        self.send_response(200)
+        self.send_header("Content-Length", "5")
+        self.end_headers()
+        self.wfile.write(b"%05d" % self.client_address[1])
+
+
+@pytest.mark.filterwarnings("ignore:.*multi-threaded.*:DeprecationWarning")
+def test_a_fork_does_not_use_its_parents_connection():
+    with ThreadingHTTPServer(("127.0.0.1", 0), ClientsPort) as listener:
+        threading.Thread(target=listener.serve_forever, daemon=True).start()
+        url, fork = f"http://127.0.0.1:{listener.server_port}", multiprocessing.get_context("fork")
+        parents, ports = get(url).body, fork.Queue()
+        child = fork.Process(target=lambda: ports.put(get(url).body))
+        child.start()
+        childs, parents_again = ports.get(timeout=20), get(url).body
+        child.join()
+        listener.shutdown()
+    assert parents == parents_again != childs
